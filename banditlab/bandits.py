@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .arrays import Floats, Ints
-from .validation import number, positive, whole
+from .validation import number, positive, whole_number
 
 
 class Bandit(ABC):
@@ -53,7 +53,7 @@ class Bandit(ABC):
 
     def pull(self, arm: int, rng: Generator) -> float:
         """Return the reward of one pull of one arm."""
-        arm = whole("arm", arm, minimum=0, maximum=self.arms - 1)
+        arm = whole_number("arm", arm, minimum=0, maximum=self.arms - 1)
         return float(self.draw((np.arange(self.arms) == arm).astype(np.int64), rng)[arm])
 
     def regret(self, pulls: Ints) -> Floats:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from .validation import whole
+from .validation import whole_number
 
 MAX_BATCHES = 10**6
 
@@ -29,7 +29,7 @@ class Grid(tuple[int, ...]):
             raise TypeError(f"grid must be a list of batch ends such as [100, 1000], got {ends!r}")
         points: list[int] = []
         for m, end in enumerate(ends):
-            points.append(whole(f"grid[{m}]", end))
+            points.append(whole_number(f"grid[{m}]", end))
             if m == MAX_BATCHES:
                 raise ValueError(f"grid must have at most {MAX_BATCHES:,} batches, got more")
             if m and points[m] <= points[m - 1]:
@@ -84,7 +84,7 @@ def k_aware_grid(horizon: int, batches: int, arms: int) -> Grid:
     Grid([800, 8000])
     """
     horizon, batches = _checked(horizon, batches)
-    return _minimax(horizon, batches, unit=whole("arms", arms, minimum=2, maximum=horizon))
+    return _minimax(horizon, batches, unit=whole_number("arms", arms, minimum=2, maximum=horizon))
 
 
 def geometric_grid(horizon: int, batches: int) -> Grid:
@@ -112,12 +112,12 @@ def arithmetic_grid(horizon: int, batches: int) -> Grid:
 
 
 def _checked(horizon: int, batches: int) -> tuple[int, int]:
-    horizon, batches = whole("horizon", horizon), whole("batches", batches)
+    horizon, batches = whole_number("horizon", horizon), whole_number("batches", batches)
     if batches > horizon:
         raise ValueError(
             f"batches={batches} is more than horizon={horizon}: every batch needs a pull"
         )
-    return horizon, whole("batches", batches, maximum=MAX_BATCHES)
+    return horizon, whole_number("batches", batches, maximum=MAX_BATCHES)
 
 
 def _minimax(horizon: int, batches: int, unit: int) -> Grid:

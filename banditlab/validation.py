@@ -31,7 +31,7 @@ def probability(name: str, value: object) -> float:
     return result
 
 
-def whole(name: str, value: object, minimum: int = 1, maximum: float = MAX_HORIZON) -> int:
+def whole_number(name: str, value: object, minimum: int = 1, maximum: float = MAX_HORIZON) -> int:
     """Return `value` as an int. ``5e4`` is whole, and ``2.5`` is not."""
     real = number(name, value)
     if not real.is_integer():

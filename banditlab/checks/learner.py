@@ -4,7 +4,7 @@ import textwrap
 from collections import Counter
 from typing import Any
 
-from ..validation import whole
+from ..validation import whole_number
 from .sheet import Proof, find
 from .verdict import Verdict
 
@@ -62,7 +62,7 @@ def hint(id: str, stage: int | None = None) -> None:
     hints = exercise.hints
     if stage is None:
         stage = _hints_given[exercise.id] = min(_hints_given[exercise.id] + 1, len(hints))
-    stage = whole("stage", stage, maximum=len(hints))
+    stage = whole_number("stage", stage, maximum=len(hints))
     for place, text in enumerate(hints[:stage], start=1):
         print(textwrap.fill(f"Hint {place} of {len(hints)}: {text}", 88, subsequent_indent="    "))
     if stage < len(hints):

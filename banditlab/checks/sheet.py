@@ -187,7 +187,7 @@ def _results(mistakes: Variants, case: Any) -> dict[str, Any]:
     for message, variant in mistakes.items():
         try:
             results[message] = variant(*_arguments(case))
-        except (ArithmeticError, ValueError, IndexError):
+        except ArithmeticError, ValueError, IndexError:
             continue  # this mistake gives no result on this case
     return results
 

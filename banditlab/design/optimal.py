@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats
-from ..validation import positive, whole
+from ..validation import positive, whole_number
 from .policy import Design
 
 MAX_ARMS = 50
@@ -47,15 +47,15 @@ def optimal_design(
     >>> bl.simulate(design, bl.GaussianBandit([1, 0, 0]), seed=0).mean < 460
     True
     """
-    arms = whole("arms", arms, minimum=2, maximum=MAX_ARMS)
-    horizon, batches = whole("horizon", horizon), whole("batches", batches)
+    arms = whole_number("arms", arms, minimum=2, maximum=MAX_ARMS)
+    horizon, batches = whole_number("horizon", horizon), whole_number("batches", batches)
     if batches > horizon:
         raise ValueError(
             f"batches={batches} is more than horizon={horizon}: every batch needs a pull"
         )
     if arms > horizon:
         raise ValueError(f"arms={arms} is more than horizon={horizon}: every arm needs a pull")
-    whole("batches", batches, maximum=MAX_BATCHES)
+    whole_number("batches", batches, maximum=MAX_BATCHES)
     scale = 1.0 if sd is None else positive("sd", sd)
     limit = 1.0 if max_gap is None else positive("max_gap", max_gap) / scale
     gaps = None if prior is None else _prior_gaps(prior, arms) / scale

@@ -97,7 +97,7 @@ class Design(Elimination):
         whole += edges - whole > rng.random((len(size), 1))
         return np.diff(whole.astype(np.int64), prepend=0)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Return the schedule: each batch's size, end and split, and the cutoff applied after it.
 
         Examples

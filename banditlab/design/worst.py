@@ -9,10 +9,10 @@ from ..arrays import Floats
 from ..bandits import Bandit, BernoulliBandit, GaussianBandit
 from ..policies import PolicyLike, as_policy
 from ..simulation import Result, simulate
-from ..simulation.batches import opening
 from ..simulation.jobs import resolve_seed
+from ..simulation.loop import initial_state
 from ..theory.rates import Kind, is_minimax
-from ..validation import number, positive, whole
+from ..validation import number, positive, whole_number
 from .search import Gaps, Search, equal_rivals, ladder
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class WorstCase:
     curve_se: Floats
     instances: Floats
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Return the curve as a table, ready for `bl.plots.sweep(table, "gap")`."""
         import pandas as pd
 
@@ -121,7 +121,7 @@ def worst_case(
     >>> worst.bandit.gaps.tolist(), round(worst.regret, -1)
     ([0.0, 1.0, 1.0], 600.0)
     """
-    policy, arms = as_policy(policy), whole("arms", arms, minimum=2, maximum=MAX_ARMS)
+    policy, arms = as_policy(policy), whole_number("arms", arms, minimum=2, maximum=MAX_ARMS)
     minimax = is_minimax(kind)
     noise, max_gap = _scales(policy.sd, sd, best_rate, max_gap)
 
@@ -131,11 +131,11 @@ def worst_case(
             return GaussianBandit(0.0 - behind, noise)
         return BernoulliBandit(best_rate - behind)
 
-    state = opening(policy, bandit((0.0,) * arms, 0), horizon)
+    state = initial_state(policy, bandit((0.0,) * arms, 0), horizon)
     if runs is None:
         runs = 2000 if policy.calls(state) <= 100 else 100
-    runs, seed = whole("runs", runs, minimum=2), resolve_seed(seed)
-    points = None if points is None else whole("points", points, minimum=2, maximum=1000)
+    runs, seed = whole_number("runs", runs, minimum=2), resolve_seed(seed)
+    points = None if points is None else whole_number("points", points, minimum=2, maximum=1000)
     gaps = ladder(arms, state.horizon, max_gap, noise, step=1.25, points=points)
 
     def play(instance: Gaps, shift: int, stream: int = 0, runs: int = runs) -> Result:

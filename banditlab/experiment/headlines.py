@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from ..arrays import Floats
 from ..policies import Elimination, Policy, State
-from ..validation import positive, whole
+from ..validation import positive, whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,7 +79,7 @@ def replay(policy: Policy, tests: pd.DataFrame, repeats: int = 1, seed: int = 0)
     """
     import pandas as pd
 
-    rng, repeats = np.random.default_rng(seed), whole("repeats", repeats)
+    rng, repeats = np.random.default_rng(seed), whole_number("repeats", repeats)
     tests = tests.sort_values("test", kind="stable")
     parts = []
     for arms, group in tests.groupby(tests.groupby("test")["rate"].transform("size")):

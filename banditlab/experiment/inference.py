@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..validation import number, positive, probability, whole
+from ..validation import number, positive, probability, whole_number
 from .figures import rounded
 
 
@@ -124,7 +124,7 @@ def batched_least_squares(
 
     n, total = _tables(pulls, totals, binary)
     batches, arms = n.shape[-2:]
-    pair = [whole("arm", arm, 0, arms - 1), whole("against", against, 0, arms - 1)]
+    pair = [whole_number("arm", arm, 0, arms - 1), whole_number("against", against, 0, arms - 1)]
     if arm == against:
         raise ValueError(f"arm and against must differ, but both are {arm}")
     null, level = number("null", null), probability("level", level)
@@ -149,7 +149,7 @@ def batched_least_squares(
     if looks is None:
         chances = np.where(used < batches, batches, 1)
     else:
-        chances = np.full_like(used, whole("looks", looks))
+        chances = np.full_like(used, whole_number("looks", looks))
     tail = (1 - level) / (2 * chances)
     if df is None:
         critical, p_value = -ndtri(tail), 2 * ndtr(-abs(z))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..policies import Policy
-from ..policies.plain import PolicyLike, as_policy
+from ..policies.from_function import PolicyLike, as_policy
 from .columns import COMMAS, Table, blank
 from .labels import from_cell, key, to_cell
 from .reading import ROLES, read_totals

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from ..validation import whole
+from ..validation import whole_number
 from .columns import Table
 from .settings import Settings
 from .tally import Tally
@@ -101,8 +101,8 @@ def _batch_numbers(table: Table, batch: int | str | None) -> NDArray:
     if batch is None and "batch" not in table:
         raise ValueError("say which batch this is: pass batch=, or add a column 'batch'")
     if "batch" not in table:
-        return np.full(len(table.frame), whole("batch", batch))
+        return np.full(len(table.frame), whole_number("batch", batch))
     numbers = table.counts("batch", minimum=1)
     if batch is not None:
-        table.refuse("batch", numbers != whole("batch", batch), f"contradicts batch={batch}")
+        table.refuse("batch", numbers != whole_number("batch", batch), f"contradicts batch={batch}")
     return numbers

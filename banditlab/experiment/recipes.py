@@ -17,7 +17,7 @@ def rebuild(text: str) -> Policy | None:
     """Return the library policy that `describe` wrote, or None if the text is anything else."""
     try:
         policy = _value(ast.parse(text, mode="eval").body)
-    except (SyntaxError, TypeError, ValueError):
+    except SyntaxError, TypeError, ValueError:
         return None
     return policy if isinstance(policy, Policy) else None
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ..policies.plain import PolicyLike
-from ..validation import whole
+from ..policies.from_function import PolicyLike
+from ..validation import whole_number
 from . import comparing
 from .inference import Difference
 from .labels import Label
@@ -95,11 +95,11 @@ class Experiment:
         import pandas as pd
 
         stage, plan = self._stages[-1], self._stages[-1].plan
-        if size is not None and whole("size", size) != plan.sum():
+        if size is not None and whole_number("size", size) != plan.sum():
             if self.settings.policy.grid is None:
                 raise ValueError(f"size={size} needs a policy with a grid; this one sets its own")
             left = max(self.settings.budget - stage.spent, 0)
-            plan = stage.split(whole("size", size, maximum=left))
+            plan = stage.split(whole_number("size", size, maximum=left))
         index = pd.Index(self.settings.labels.names, name="arm")
         return pd.Series(plan.copy(), index, name="subjects")
 

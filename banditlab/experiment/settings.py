@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ..policies import Policy, State
-from ..policies.plain import PolicyLike, as_policy
-from ..validation import positive, whole
+from ..policies.from_function import PolicyLike, as_policy
+from ..validation import positive, whole_number
 from .labels import Label, Labels
 
 SEEDS = 2**32  # ten digits, which a spreadsheet keeps
@@ -43,7 +43,7 @@ def settle(
     policy, labels = as_policy(policy), Labels(arms)
     if budget is None and policy.grid is None:
         raise TypeError(f"budget is needed, because {policy!r} has no grid to take it from")
-    budget = policy.grid[-1] if budget is None and policy.grid else whole("budget", budget)
+    budget = policy.grid[-1] if budget is None and policy.grid else whole_number("budget", budget)
     if policy.grid is not None and policy.grid.horizon != budget:
         raise ValueError(f"budget={budget} must be the end of the policy's {policy.grid}")
     state = State.start(1, len(labels), budget)
@@ -59,7 +59,7 @@ def settle(
     sd = policy.sd if sd is None else positive("sd", sd)
     if sd and policy.sd and not np.isclose(sd, policy.sd, rtol=1e-6, atol=0):
         raise ValueError(f"sd={sd} contradicts the policy's own sd={policy.sd}; give only one")
-    seed = secrets.randbelow(SEEDS) if seed is None else whole("seed", seed, 0, SEEDS - 1)
+    seed = secrets.randbelow(SEEDS) if seed is None else whole_number("seed", seed, 0, SEEDS - 1)
     return Settings(policy, labels, budget, bool(binary), policy.sd or sd, seed)
 
 

@@ -61,7 +61,7 @@ class Stage:
     plan: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
 
     @classmethod
-    def first(cls, settings: Settings) -> "Stage":
+    def first(cls, settings: Settings) -> Stage:
         """Return the stage before any data."""
         arms = len(settings.labels)
         state = State.start(1, arms, settings.budget, settings.sd or np.nan, settings.binary)
@@ -85,7 +85,7 @@ class Stage:
         """Whether the policy lacks an arm's outcomes or the noise scale, and so may not decide."""
         return bool(self.batches) and bool(self.awaited.any() or np.isnan(self.state.sd))
 
-    def then(self, news: dict[int, Tally]) -> "Stage":
+    def then(self, news: dict[int, Tally]) -> Stage:
         """Return the stage after one more batch. ``news`` holds it, and any revised batches."""
         settings, policy, number = self.settings, self.settings.policy, len(self.batches) + 1
         merged = dict(enumerate(self.batches, 1)) | news
@@ -121,7 +121,7 @@ class Stage:
         policy = Policy() if self.blind else self.settings.policy  # the base policy splits evenly
         return policy.split(state, np.array([size]), rng)[0]
 
-    def _planned(self) -> "Stage":
+    def _planned(self) -> Stage:
         policy, left = self.settings.policy, self.settings.budget - self.spent
         if left <= 0:
             return replace(self, plan=np.zeros(self.state.arms, dtype=np.int64))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..checks.sheet import load_sheet
-from ..validation import positive, whole
+from ..validation import positive, whole_number
 from .files import File
 from .gradebook import Gradebook, Student
 from .handmarks import MARKS, HandMarks
@@ -26,7 +26,7 @@ def grade(
     confined: bool = True,
 ) -> None:
     """Grade a class, write the results to the folder `out`, and print what needs attention."""
-    workers = None if workers is None else whole("--workers", workers)
+    workers = None if workers is None else whole_number("--workers", workers)
     numbers = {load_sheet(name.partition("_")[0].zfill(2)).number for name in sets}
     sandbox = Sandbox(confined, hidden=(submissions, out))
     marker = Marker(sandbox, positive("--time-limit", seconds), frozenset(numbers))

@@ -123,7 +123,7 @@ class Marker:
     def _judge(self, exercise: Exercise, record: Record) -> Verdict:
         try:
             return dataclasses.replace(exercise, seconds=self._limit(exercise) + 5).judge(record)
-        except (LookupError, TypeError, ValueError):  # no honest kernel sends such a record
+        except LookupError, TypeError, ValueError:  # no honest kernel sends such a record
             return exercise.judge({"stop": ["crash"]})
 
 

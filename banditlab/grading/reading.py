@@ -92,7 +92,7 @@ def parse(content: bytes) -> Notebook:
     try:
         cells = tuple(_cell(cell) for cell in document["cells"])
         declared = str(document.get("metadata", {}).get("banditlab", {}).get("set", ""))
-    except (TypeError, KeyError, AttributeError):
+    except TypeError, KeyError, AttributeError:
         raise ValueError("it is not a Jupyter notebook") from None
     if len(cells) > MOST_CELLS:
         raise ValueError(f"it has {len(cells):,} cells, and the limit is {MOST_CELLS:,}")

@@ -1,12 +1,12 @@
 """What to pull next, from what has been seen."""
 
 from .adaptive import DoublingThompson, GeometricElimination
-from .base import Policy, State
 from .batched import Batched
 from .elimination import BaSE, BatchedETC, Elimination, SuccessiveElimination
+from .from_function import BatchPolicy, PolicyLike, PullPolicy, as_policy
 from .index import KLUCB, UCB1, EpsilonGreedy, FollowTheLeader, IndexPolicy
 from .lecture import ExploreThenCommit, Greedy, Random
-from .plain import BatchPolicy, PolicyLike, PullPolicy, as_policy
+from .policy import Policy, State
 from .thompson import Thompson
 
 __all__ = [

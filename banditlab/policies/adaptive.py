@@ -5,9 +5,9 @@ from numpy.random import Generator
 
 from ..arrays import Floats, Ints
 from ..grids import MAX_BATCHES, geometric_grid
-from ..validation import whole
-from .base import Policy, State
+from ..validation import whole_number
 from .elimination import Elimination, leader
+from .policy import Policy, State
 from .splitting import split_evenly
 from .thompson import Thompson
 
@@ -82,7 +82,7 @@ class GeometricElimination(Elimination):
 
     def __init__(self, batches: int, sd: float | None = None) -> None:
         super().__init__(sd)
-        self.batches = whole("batches", batches, minimum=2, maximum=MAX_BATCHES)
+        self.batches = whole_number("batches", batches, minimum=2, maximum=MAX_BATCHES)
 
     def check(self, state: State) -> None:
         self.check_pulls_each(state, geometric_grid(state.horizon, self.batches)[0])

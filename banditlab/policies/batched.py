@@ -6,8 +6,8 @@ from numpy.random import Generator
 
 from ..arrays import Floats, Ints, Mask
 from ..grids import Grid
-from .base import Policy, State
-from .plain import PolicyLike, as_policy
+from .from_function import PolicyLike, as_policy
+from .policy import Policy, State
 
 
 class Batched(Policy):

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from ..arrays import Floats, Ints, Mask
 from ..grids import Grid
 from ..validation import positive
-from .base import Policy, State
+from .policy import Policy, State
 from .splitting import leaders, pick_one, split_evenly
 
 

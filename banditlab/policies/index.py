@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from ..arrays import Floats, Ints
 from ..validation import number
-from .base import Policy, State
+from .policy import Policy, State
 from .signatures import label, requested
 from .splitting import leaders, pick_one, split_at_random, split_evenly
 
@@ -66,7 +66,7 @@ class IndexPolicy(Policy):
         """Return the function that gives one arm's index."""
         return self._formula
 
-    def scorer(self, state: State) -> tuple["Scorer", Floats]:
+    def scorer(self, state: State) -> tuple[Scorer, Floats]:
         """Return the formula as a function that scores many arms, and the constants it needs."""
         from .compiling import scorer
 

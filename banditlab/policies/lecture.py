@@ -5,8 +5,8 @@ from numpy.random import Generator
 
 from ..arrays import Ints, Mask
 from ..grids import Grid
-from ..validation import whole
-from .base import Policy, State
+from ..validation import whole_number
+from .policy import Policy, State
 from .splitting import leaders, pick_one, split_at_random
 
 
@@ -49,7 +49,7 @@ class ExploreThenCommit(Policy):
     sequential = True
 
     def __init__(self, n: int) -> None:
-        self.n = whole("n", n)
+        self.n = whole_number("n", n)
 
     def check(self, state: State) -> None:
         self.check_pulls_each(state, self.n)

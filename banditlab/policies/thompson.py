@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ..arrays import Floats, Ints
-from .base import State
 from .index import IndexPolicy
+from .policy import State
 from .posteriors import beta_chances, gaussian_chances
 
 

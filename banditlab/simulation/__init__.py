@@ -1,7 +1,7 @@
 """Play policies against bandits: one run step by step, or millions at once."""
 
+from .api import compare, simulate, sweep
 from .results import Comparison, Result
-from .stepping import Run, Step
-from .studies import compare, simulate, sweep
+from .trace import Run, Step
 
 __all__ = ["Comparison", "Result", "Run", "Step", "compare", "simulate", "sweep"]

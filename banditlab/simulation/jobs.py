@@ -8,9 +8,9 @@ import psutil
 from ..arrays import Ints
 from ..bandits import Bandit
 from ..policies import Batched, IndexPolicy, PolicyLike, State, as_policy
-from ..policies.plain import FunctionPolicy
-from ..validation import whole
-from .batches import Block, Report, opening
+from ..policies.from_function import FunctionPolicy
+from ..validation import whole_number
+from .loop import Block, Report, initial_state
 from .sequential import best_loop, play_index, play_rounds
 
 CHECKPOINTS = 100
@@ -39,8 +39,8 @@ class Job:
         checkpoints: Checkpoints,
     ) -> None:
         self.policy, self.bandit, self.seed = as_policy(policy), bandit, seed
-        state = opening(self.policy, bandit, horizon)
-        self.horizon, self.runs = state.horizon, whole("runs", runs)
+        state = initial_state(self.policy, bandit, horizon)
+        self.horizon, self.runs = state.horizon, whole_number("runs", runs)
         self.checkpoints = _checkpoints(checkpoints, self.policy.fixed_ends(state), self.horizon)
         self.calls = self.policy.calls(state)
         self.loop = best_loop(self.policy, bandit, state)
@@ -111,7 +111,7 @@ def resolve_seed(seed: int | None) -> int:
     """Return the seed, or a fresh one for None."""
     if seed is None:
         return int(np.random.default_rng().integers(2**63))
-    return whole("seed", seed, minimum=0, maximum=np.inf)
+    return whole_number("seed", seed, minimum=0, maximum=np.inf)
 
 
 def _checkpoints(asked: Checkpoints, ends: tuple[int, ...] | None, horizon: int) -> Ints:
@@ -119,8 +119,8 @@ def _checkpoints(asked: Checkpoints, ends: tuple[int, ...] | None, horizon: int)
     if asked is None and ends is not None and len(ends) <= CHECKPOINTS:
         return np.array(ends)
     if isinstance(asked, Iterable):
-        times = [whole(f"checkpoints[{i}]", t, maximum=horizon) for i, t in enumerate(asked)]
+        times = [whole_number(f"checkpoints[{i}]", t, maximum=horizon) for i, t in enumerate(asked)]
         return np.unique([*times, horizon])
-    count = CHECKPOINTS if asked is None else whole("checkpoints", asked, maximum=10**7)
+    count = CHECKPOINTS if asked is None else whole_number("checkpoints", asked, maximum=10**7)
     count = min(count, horizon)
     return np.array([i * horizon // count for i in range(1, count + 1)])

@@ -85,7 +85,7 @@ class Result:
         """Return the mean regret, its standard error, and its 5%, 50% and 95% quantiles."""
         return {key: float(value) for key, value in _summary(self.regret).items()}
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Return a table with a row for each run: its regret, its batches and each arm's pulls."""
         import pandas as pd
 
@@ -93,7 +93,7 @@ class Result:
         about = {"policy": self.name, "run": np.arange(self.runs)}
         return pd.DataFrame({**about, "regret": self.regret, "batches": self.batches, **pulls})
 
-    def curve_frame(self) -> "pd.DataFrame":
+    def curve_frame(self) -> pd.DataFrame:
         """Return a table with a row for each checkpoint `t`, and the columns of `summary`."""
         import pandas as pd
 
@@ -115,7 +115,7 @@ class Comparison(dict[str, Result]):
     12.0
     """
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Return a table with a row for each policy, and the columns of `Result.summary`."""
         import pandas as pd
 

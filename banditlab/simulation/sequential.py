@@ -10,7 +10,7 @@ from numpy.random import Generator
 from ..arrays import Ints
 from ..bandits import Bandit, BernoulliBandit, GaussianBandit
 from ..policies import IndexPolicy, Policy, PullPolicy, State, SuccessiveElimination
-from .batches import Block, Report, play_batch, play_batches, record
+from .loop import Block, Report, play_batch, play_batches, record
 
 SLICE = 2**22  # arms scored between two returns to Python, where an interrupt can be heard
 

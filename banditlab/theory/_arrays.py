@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..bandits import Bandit
-from ..validation import whole
+from ..validation import whole_number
 
 
 def _checked(name: str, value: ArrayLike, rule: str, holds: Callable[[Floats], Any]) -> Floats:
@@ -54,7 +54,7 @@ def divergences(value: ArrayLike) -> Floats:
 
 def batches_within(horizon: ArrayLike, batches: int) -> tuple[Floats, int]:
     """Check that each horizon has a pull for every batch."""
-    horizons, batches = at_least("horizon", horizon, 1), whole("batches", batches)
+    horizons, batches = at_least("horizon", horizon, 1), whole_number("batches", batches)
     if (horizons < batches).any():
         raise ValueError(
             f"batches={batches} is more than the {horizons.min():g} pulls of the horizon"

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..bandits import GaussianBandit
-from ..validation import whole
+from ..validation import whole_number
 from ._arrays import batches_within, counts, plain
 from .rates import minimax_rate
 
@@ -51,9 +51,9 @@ class AdaptiveConstruction:
     """
 
     def __init__(self, horizon: int, batches: int, arms: int) -> None:
-        self.horizon = whole("horizon", horizon)
+        self.horizon = whole_number("horizon", horizon)
         self.batches = batches_within(self.horizon, batches)[1]
-        self.arms = whole("arms", arms, minimum=2)
+        self.arms = whole_number("arms", arms, minimum=2)
         # Decimals, so that flooring does not lose an exact power to rounding.
         with localcontext(prec=50):
             shares = [1 - Decimal(2) ** -j for j in range(self.batches + 1)]
@@ -102,13 +102,15 @@ class AdaptiveConstruction:
         >>> bl.theory.AdaptiveConstruction(50_000, 3, 3).instance(j=2, k=0).means.round(5)
         array([0.00088, 0.     , 0.00016])
         """
-        j = whole("j", j, maximum=self.batches)
+        j = whole_number("j", j, maximum=self.batches)
         means = np.zeros(self.arms)
         means[-1] = self.gaps[-1]
         if j < self.batches:
             if k is None:
                 raise ValueError(f"j={j} is before the last batch, so k must name an arm")
-            means[whole("k", k, minimum=0, maximum=self.arms - 2)] = self.gaps[j - 1] + means[-1]
+            means[whole_number("k", k, minimum=0, maximum=self.arms - 2)] = (
+                self.gaps[j - 1] + means[-1]
+            )
         elif k is not None:
             raise ValueError(f"j={j} is the last batch, which has one instance: omit k={k}")
         return GaussianBandit(means)
@@ -122,6 +124,6 @@ class AdaptiveConstruction:
         array([0.00088, 0.00219, 0.00016])
         """
         bandit = self.instance(j, k)
-        if whole("arm", arm, minimum=0, maximum=self.arms - 1) == bandit.best_arm:
+        if whole_number("arm", arm, minimum=0, maximum=self.arms - 1) == bandit.best_arm:
             raise ValueError(f"arm={arm} is already the best arm: raise another")
         return GaussianBandit(bandit.means + 3 * self.gaps[j - 1] * (np.arange(self.arms) == arm))

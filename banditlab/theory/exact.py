@@ -2,7 +2,7 @@
 
 from ..bandits import Bandit
 from ..policies import ExploreThenCommit, Policy, Random, as_policy
-from ..simulation.batches import opening
+from ..simulation.loop import initial_state
 from .explore_then_commit import etc_regret
 from .two_arms import follows, is_static_elimination, two_armed_regret
 
@@ -28,7 +28,7 @@ def exact_regret(policy: Policy, bandit: Bandit, horizon: int | None = None) -> 
     484.63
     """
     policy = as_policy(policy)
-    horizon = opening(policy, bandit, horizon).horizon
+    horizon = initial_state(policy, bandit, horizon).horizon
     if follows(policy, Random):
         return float(horizon * bandit.gaps.mean())
     if isinstance(policy, ExploreThenCommit) and follows(policy, ExploreThenCommit):

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..bandits import Bandit
-from ..validation import whole
+from ..validation import whole_number
 from ._arrays import at_least, counts, deltas, plain, require_bandit
 from .choice import TAIL, winning_chances
 
@@ -46,7 +46,7 @@ def etc_best_n(bandit: Bandit, horizon: int) -> int:
     1193
     """
     require_bandit(bandit)
-    horizon = whole("horizon", horizon)
+    horizon = whole_number("horizon", horizon)
     _left_to_exploit(horizon, 1, bandit.arms)
     if not bandit.gaps.any():
         return 1
@@ -119,7 +119,7 @@ def etc_bound_minimum(horizon: ArrayLike, arms: int, delta: float = 0.05) -> Any
 
 
 def _level(arms: int, delta: float) -> Floats:
-    return np.log(whole("arms", arms, minimum=2)) - np.log(deltas(delta))
+    return np.log(whole_number("arms", arms, minimum=2)) - np.log(deltas(delta))
 
 
 def _left_to_exploit(horizon: ArrayLike, n: ArrayLike, arms: int) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..validation import number, whole
+from ..validation import number, whole_number
 from ._arrays import at_least, batches_within, counts, plain, positives
 
 Kind = Literal["minimax", "problem-dependent"]
@@ -43,7 +43,9 @@ def minimax_rate(horizon: ArrayLike, batches: int, arms: int) -> Any:
     839
     """
     horizons, batches = batches_within(horizon, batches)
-    return plain(np.sqrt(whole("arms", arms, minimum=2)) * horizons ** minimax_exponent(batches))
+    return plain(
+        np.sqrt(whole_number("arms", arms, minimum=2)) * horizons ** minimax_exponent(batches)
+    )
 
 
 def problem_dependent_rate(horizon: ArrayLike, batches: int, arms: int) -> Any:
@@ -57,7 +59,7 @@ def problem_dependent_rate(horizon: ArrayLike, batches: int, arms: int) -> Any:
     300
     """
     horizons, batches = batches_within(horizon, batches)
-    return plain(whole("arms", arms, minimum=2) * horizons ** (1 / batches))
+    return plain(whole_number("arms", arms, minimum=2) * horizons ** (1 / batches))
 
 
 def batches_needed(horizon: ArrayLike, factor: float = 2.0, kind: Kind = "minimax") -> Any:

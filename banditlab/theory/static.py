@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..bandits import GaussianBandit
 from ..grids import Grid
-from ..validation import positive, whole
+from ..validation import positive, whole_number
 from ._arrays import batches_within, plain, positives
 from .rates import Kind, is_minimax, minimax_exponent
 
@@ -24,7 +24,7 @@ def static_instances(arms: int, gap: float) -> list[GaussianBandit]:
     >>> [bandit.means.tolist() for bandit in bl.theory.static_instances(arms=3, gap=0.1)]
     [[0.1, 0.0, 0.0], [0.1, 0.2, 0.0], [0.1, 0.0, 0.2]]
     """
-    means = 2.0 * np.eye(whole("arms", arms, minimum=2))
+    means = 2.0 * np.eye(whole_number("arms", arms, minimum=2))
     means[:, 0] = 1
     return [GaussianBandit(row) for row in positive("gap", gap) * means]
 
@@ -40,7 +40,7 @@ def static_batch_bounds(grid: Grid | Sequence[int], arms: int, gap: ArrayLike) -
     array([12.1,  2. ,  0. ])
     """
     ends = np.array([0, *Grid(grid)], dtype=float)
-    gaps, rivals = positives("gap", gap)[..., None], whole("arms", arms, minimum=2) - 1
+    gaps, rivals = positives("gap", gap)[..., None], whole_number("arms", arms, minimum=2) - 1
     return gaps * np.diff(ends) / 4 * np.exp(-2 * ends[:-1] * gaps**2 / rivals)
 
 
@@ -75,7 +75,7 @@ def hardest_gap(grid: Grid | Sequence[int], arms: int, kind: Kind = "minimax") -
     (0.0196, 148.1)
     """
     grid, power = Grid(grid), 0 if is_minimax(kind) else 1
-    limit = np.sqrt(whole("arms", arms, minimum=2)) / 2
+    limit = np.sqrt(whole_number("arms", arms, minimum=2)) / 2
 
     def score(gaps: np.ndarray) -> np.ndarray:
         return gaps**power * static_lower_bound(grid, arms, gaps)
@@ -108,7 +108,7 @@ def any_static_lower_bound(
     51.9
     """
     horizons, batches = batches_within(horizon, batches)
-    rivals = whole("arms", arms, minimum=2) - 1
+    rivals = whole_number("arms", arms, minimum=2) - 1
     if is_minimax(kind):
         return plain(np.exp(-0.5) / 8 * np.sqrt(rivals) * horizons ** minimax_exponent(batches))
     return plain(np.exp(-0.5) / 16 * rivals * horizons ** (1 / batches))

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from ..arrays import Ints
 from ..plots.theme import GREY, INK, colour
-from ..validation import whole
+from ..validation import whole_number
 from .controls import slider
 from .explorer import Explorer
 from .game_rules import ARMS, Game
@@ -61,7 +61,7 @@ def play_in_batches(batches: int = 3, horizon: int = 60, seed: int | None = None
     >>> widget.caption
     '...Batch 2 of 2 will pull the arms 0, 45 and 0 times...'
     """
-    game = Game(horizon, whole("batches", batches), seed)
+    game = Game(horizon, whole_number("batches", batches), seed)
     fig, board, table = _layout(game)
     plan = np.zeros(ARMS, dtype=np.int64)
 

@@ -10,7 +10,7 @@ from ..bandits import BernoulliBandit
 from ..grids import arithmetic_grid, geometric_grid, minimax_grid
 from ..policies import UCB1, BaSE, Batched, ExploreThenCommit, Greedy, Policy, Random, Thompson
 from ..simulation import simulate
-from ..validation import whole
+from ..validation import whole_number
 
 ARMS = 3
 RIVAL_RUNS = 400
@@ -39,8 +39,10 @@ class Game:
     def __init__(
         self, horizon: int = 60, batches: int | None = None, seed: int | None = None
     ) -> None:
-        self.horizon = whole("horizon", horizon, minimum=ARMS, maximum=300)
-        self.batches = None if batches is None else whole("batches", batches, maximum=self.horizon)
+        self.horizon = whole_number("horizon", horizon, minimum=ARMS, maximum=300)
+        self.batches = (
+            None if batches is None else whole_number("batches", batches, maximum=self.horizon)
+        )
         self._rng = np.random.default_rng(seed)
         self.restart()
 

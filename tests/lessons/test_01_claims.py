@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import banditlab as bl
-from banditlab.widgets.regret import growth, luck_and_choices
+from banditlab.widgets.lessons.lesson_01 import growth, luck_and_choices
 from tests.lessons.framing import caption_at, clipped
 
 BANDIT = bl.GaussianBandit([0.6, 0.5, 0.5])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import banditlab as bl
-from banditlab.widgets.greedy import RATES, first_impressions
+from banditlab.widgets.lessons.lesson_02 import RATES, first_impressions
 
 BANDIT, T = bl.GaussianBandit([0.6, 0.5, 0.5]), 50_000
 PHI = NormalDist().cdf

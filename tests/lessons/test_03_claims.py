@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from banditlab.theory import hoeffding_radius, hoeffding_tail, subgaussian_radius
-from banditlab.widgets.confidence import coverage, many_arms
+from banditlab.widgets.lessons.lesson_03 import coverage, many_arms
 from tests.lessons.framing import caption_at, clipped
 
 LESSON = (Path(__file__).parents[2] / "notebooks/03_confidence_intervals.ipynb").read_text("utf-8")

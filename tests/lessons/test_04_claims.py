@@ -6,7 +6,7 @@ from scipy.special import ndtr
 
 import banditlab as bl
 from banditlab import theory
-from banditlab.widgets.explore_then_commit import tuning
+from banditlab.widgets.lessons.lesson_04 import tuning
 
 HEADLINES, T = bl.BernoulliBandit([0.6, 0.5, 0.5]), 50_000
 HORIZONS = 10 ** np.arange(4, 13)

@@ -7,7 +7,7 @@ import pytest
 
 import banditlab as bl
 from banditlab import theory
-from banditlab.widgets.optimism import pull_by_pull
+from banditlab.widgets.lessons.lesson_05 import pull_by_pull
 
 HEADLINES, T = bl.BernoulliBandit([0.7, 0.5, 0.2]), 50_000
 NOISY = bl.GaussianBandit([0.6, 0.5, 0.5])

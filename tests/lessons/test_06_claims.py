@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import banditlab as bl
-from banditlab.widgets.batch_costs import balance_the_teeth
+from banditlab.widgets.lessons.lesson_06 import balance_the_teeth
 
 K, T = 3, 50_000
 HEADLINES = bl.GaussianBandit([0.6, 0.5, 0.5])

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import ndtr
 
 import banditlab as bl
-from banditlab.widgets.base_runs import caution, step_through
+from banditlab.widgets.lessons.lesson_07 import caution, step_through
 
 K, T = 3, 50_000
 HEADLINES = bl.GaussianBandit([0.6, 0.5, 0.5])

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import banditlab as bl
-from banditlab.widgets.paper_panels import GRIDS, authors_figures
+from banditlab.widgets.lessons.lesson_08 import GRIDS, authors_figures
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "tests" / "reference" / "base_sweeps.csv"

@@ -8,8 +8,7 @@ from scipy.special import ndtr
 
 import banditlab as bl
 from banditlab import theory
-from banditlab.widgets.adversary import adversary
-from banditlab.widgets.two_worlds import which_world
+from banditlab.widgets.lessons.lesson_09 import adversary, which_world
 
 
 def test_the_errors_of_the_best_player():

@@ -6,7 +6,7 @@ import pytest
 import banditlab as bl
 from banditlab.design.model import model_regret
 from banditlab.design.noise import normal_lattice
-from banditlab.widgets.planning import planner, three_batch_regret, tuner
+from banditlab.widgets.lessons.lesson_11 import planner, three_batch_regret, tuner
 
 T = 50_000
 

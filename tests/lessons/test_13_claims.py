@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import banditlab as bl
-from banditlab.widgets.adapting import clipped_thompson, pooled_z
+from banditlab.widgets.lessons.lesson_13 import clipped_thompson, pooled_z
 
 NOISE = np.random.default_rng(0).standard_normal((20_000, 10, 2))
 

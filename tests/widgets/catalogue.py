@@ -9,12 +9,15 @@ from banditlab.widgets import Explorer
 
 
 def module_names():
-    return [module.name for module in pkgutil.iter_modules(banditlab.widgets.__path__)]
+    return [
+        module.name
+        for module in pkgutil.walk_packages(banditlab.widgets.__path__, "banditlab.widgets.")
+    ]
 
 
 def makers(module_name):
     """Return the widget-making functions of one module, by name."""
-    module = importlib.import_module(f"banditlab.widgets.{module_name}")
+    module = importlib.import_module(module_name)
     return {
         name: function
         for name, function in inspect.getmembers(module, inspect.isfunction)

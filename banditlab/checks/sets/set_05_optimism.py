@@ -176,7 +176,7 @@ def _(answer: Answer) -> None:
         fits = [
             text
             for text, slip in _THOMPSON_SLIPS.items()
-            if all(map(_likely, tallies, [slip(*seen) for seen in cases]))
+            if all(map(_likely, tallies, [slip(*seen) for seen in cases], strict=False))
         ]
         share = counts[leader] / counts.sum()
         general = (

@@ -9,8 +9,8 @@ from numpy.random import Generator
 
 from ..arrays import Ints
 from ..grids import Grid
-from .base import Policy, State
 from .index import IndexPolicy
+from .policy import Policy, State
 from .signatures import label, requested
 from .splitting import split_evenly
 
@@ -151,7 +151,7 @@ class BatchPolicy(FunctionPolicy):
     def _fault(self, answer: Any, arms: int, size: int) -> str | None:
         try:
             pulls = np.asarray(answer, dtype=float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pulls = np.empty(0)
         if pulls.shape != (arms,):
             return f"must return a list of {arms} numbers: the pulls for each arm."

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from ..arrays import Floats, Ints, Mask
 from ..bandits import Bandit
 from ..policies import Policy, State
-from ..validation import whole
+from ..validation import whole_number
 
 Report = Callable[[float], None]  # takes the finished share of a block; raises to stop the work
 
@@ -24,7 +24,7 @@ class Block(NamedTuple):
     curves: Floats
 
 
-def opening(policy: Policy, bandit: Bandit, horizon: int | None) -> State:
+def initial_state(policy: Policy, bandit: Bandit, horizon: int | None) -> State:
     """Return one run's state before its first pull, after checking that everything fits."""
     if not isinstance(bandit, Bandit):
         raise TypeError(
@@ -34,7 +34,7 @@ def opening(policy: Policy, bandit: Bandit, horizon: int | None) -> State:
         if policy.grid is None:
             raise TypeError(f"horizon is needed, because {policy!r} has no grid to take it from")
         horizon = policy.grid[-1]
-    state = State.start(1, bandit.arms, whole("horizon", horizon), bandit.sd, bandit.binary)
+    state = State.start(1, bandit.arms, whole_number("horizon", horizon), bandit.sd, bandit.binary)
     policy.check(state)
     return state
 

@@ -3,13 +3,13 @@
 import numpy as np
 from matplotlib.ticker import FormatStrFormatter
 
-from ..arrays import Floats
-from ..design import optimal_design
-from ..design.noise import normal_lattice
-from ..design.search import Search, equal_rivals, ladder, one_rival
-from ..plots import colour
-from ..plots.theme import GREY, INK
-from . import Explorer, choice, figure, log_slider, slider
+from banditlab.arrays import Floats
+from banditlab.design import optimal_design
+from banditlab.design.noise import normal_lattice
+from banditlab.design.search import Search, equal_rivals, ladder, one_rival
+from banditlab.plots import colour
+from banditlab.plots.theme import GREY, INK
+from banditlab.widgets import Explorer, choice, figure, log_slider, slider
 
 HORIZON = 50_000
 TOP = 2_000  # of the tuner's picture
@@ -81,7 +81,7 @@ def planner() -> Explorer:
     >>> planner().caption
     'Batches end at ... and 50,000. ... Worst-case regret: about 4...'
     """
-    from ..design.model import model_regret
+    from banditlab.design.model import model_regret
 
     fig, (top, bottom) = figure(2, 1, size=(7.2, 4.2), height_ratios=(1, 2.6))
     top.set(xscale="log", xlim=(1e-4, 2), ylim=(-1, 1), yticks=[])

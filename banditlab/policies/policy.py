@@ -48,7 +48,7 @@ class State:
     sd: float = 1.0
     binary: bool = False
     memory: dict[int, dict[Any, Any]] = field(default_factory=dict)
-    scorers: dict["Policy", Any] = field(default_factory=dict, repr=False)
+    scorers: dict[Policy, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
     def start(

@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..bandits import Bandit
 from ..policies import PolicyLike, as_policy
-from .batches import opening, play_batch
 from .jobs import resolve_seed
+from .loop import initial_state, play_batch
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,7 +76,7 @@ class Run:
         seed: int | None = None,
     ) -> None:
         self.policy, self.bandit, self.seed = as_policy(policy), bandit, resolve_seed(seed)
-        self.state = opening(self.policy, bandit, horizon)
+        self.state = initial_state(self.policy, bandit, horizon)
         self.horizon = self.state.horizon
         self.steps: list[Step] = []
         self._rng = np.random.default_rng(self.seed)
@@ -116,7 +116,7 @@ class Run:
             self.step()
         return self
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Return the steps so far as a table, with a row for each batch and arm."""
         import pandas as pd
 

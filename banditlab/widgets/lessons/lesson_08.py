@@ -30,7 +30,7 @@ TITLES = {
 LABELS = {"batches": "batches M", "arms": "arms K", "horizon": "horizon T"}
 
 
-def authors_figures() -> "pd.DataFrame":
+def authors_figures() -> pd.DataFrame:
     """Return the regret that the paper's own code gives in panels (a) and (d).
 
     The code is github.com/Mathegineer/batched-bandit at commit 923ebc8, which accompanies Gao, Han,
@@ -44,7 +44,7 @@ def authors_figures() -> "pd.DataFrame":
     """
     import pandas as pd
 
-    with files("banditlab.widgets").joinpath("authors_code.csv").open(encoding="utf-8") as file:
+    with files().joinpath("authors_code.csv").open(encoding="utf-8") as file:
         return pd.read_csv(file, comment="#")
 
 
@@ -68,9 +68,7 @@ def label_panel(panel: str, ticks: Any, ax: Axes) -> None:
     ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
 
 
-def draw_panels(
-    base: "pd.DataFrame", ucb1: "pd.DataFrame", etc: "pd.DataFrame", fig: Figure
-) -> Figure:
+def draw_panels(base: pd.DataFrame, ucb1: pd.DataFrame, etc: pd.DataFrame, fig: Figure) -> Figure:
     """Draw regret per round in the paper's four panels, with bands of two standard errors.
 
     Each table has the columns `panel`, `arms`, `batches`, `horizon`, `regret` and `se`, and those
@@ -109,7 +107,7 @@ def draw_panels(
     return fig
 
 
-def _band(rows: "pd.DataFrame", x: str, ax: Axes, style: str, shade: str, label: str) -> None:
+def _band(rows: pd.DataFrame, x: str, ax: Axes, style: str, shade: str, label: str) -> None:
     mean, margin = rows.regret / rows.horizon, 2 * rows.se / rows.horizon
     ax.plot(rows[x], mean, style, color=shade, label=label, markersize=4, linewidth=1.4)
     ax.fill_between(rows[x], mean - margin, mean + margin, color=shade, alpha=0.25, linewidth=0)

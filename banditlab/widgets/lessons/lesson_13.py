@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.special import ndtr
 
-from ..arrays import Floats
-from ..experiment import batched_least_squares
-from ..plots.theme import BLUE, INK, VERMILLION
-from .controls import choice, slider
-from .explorer import Explorer
-from .painter import figure
+from banditlab.arrays import Floats
+from banditlab.experiment import batched_least_squares
+from banditlab.plots.theme import BLUE, INK, VERMILLION
+from banditlab.widgets.controls import choice, slider
+from banditlab.widgets.explorer import Explorer
+from banditlab.widgets.painter import figure
 
 BUDGET = 600
 
@@ -47,7 +47,7 @@ def two_tests(runs: int = 5_000) -> Explorer:
 
     Examples
     --------
-    >>> from banditlab.widgets.adapting import two_tests
+    >>> from banditlab.widgets.lessons.lesson_13 import two_tests
     >>> two_tests().caption
     'The arms are equal, so 5% is right...'
     """

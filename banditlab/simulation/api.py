@@ -11,8 +11,8 @@ import numpy as np
 from ..bandits import Bandit
 from ..policies import Policy, PolicyLike, as_policy
 from .jobs import Checkpoints, Job, check_memory, resolve_seed
+from .parallel import run_jobs
 from .results import Comparison, Result
-from .running import run_jobs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,7 +102,7 @@ def sweep(
     workers: int = 1,
     progress: bool = True,
     **values: Iterable[Any],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Simulate every combination of some parameters' values, and return a tidy table.
 
     Parameters

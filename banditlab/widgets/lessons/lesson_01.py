@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..bandits import BernoulliBandit
-from ..plots.theme import BLUE, GREY, INK, ORANGE, VERMILLION, colour
-from ..theory import choice_probabilities
-from .controls import choice, log_slider, slider
-from .explorer import Explorer
-from .painter import figure
+from banditlab.bandits import BernoulliBandit
+from banditlab.plots.theme import BLUE, GREY, INK, ORANGE, VERMILLION, colour
+from banditlab.theory import choice_probabilities
+from banditlab.widgets.controls import choice, log_slider, slider
+from banditlab.widgets.explorer import Explorer
+from banditlab.widgets.painter import figure
 
 
 def price_of_testing(means: tuple[float, ...] = (0.45, 0.65, 0.30)) -> Explorer:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..experiment import load_upworthy, plausible_rates
-from ..experiment.headlines import play
-from ..plots.theme import BLUE, ORANGE, SKY, VERMILLION
-from ..policies import BaSE
-from .controls import choice, log_slider
-from .explorer import Explorer
-from .painter import figure
+from banditlab.experiment import load_upworthy, plausible_rates
+from banditlab.experiment.headlines import play
+from banditlab.plots.theme import BLUE, ORANGE, SKY, VERMILLION
+from banditlab.policies import BaSE
+from banditlab.widgets.controls import choice, log_slider
+from banditlab.widgets.explorer import Explorer
+from banditlab.widgets.painter import figure
 
 BUDGET, SECOND_END = 15_000, 6_000
 RANKS = {"best": BLUE, "second": SKY, "third": ORANGE, "worst": VERMILLION}
@@ -21,7 +21,7 @@ def traffic(strength: float = 1_600) -> Explorer:
 
     Examples
     --------
-    >>> from banditlab.widgets.headlines import traffic
+    >>> from banditlab.widgets.lessons.lesson_12 import traffic
     >>> traffic().caption
     'Dropped: 0% of headlines...'
     """

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from ..validation import whole
-from .batches import Block
+from ..validation import whole_number
 from .jobs import Job
+from .loop import Block
 from .progress import Progress
 from .results import Result
 
@@ -58,4 +58,4 @@ def _count(workers: int) -> int:
         from joblib import effective_n_jobs
 
         return int(effective_n_jobs(-1))
-    return whole("workers", workers)
+    return whole_number("workers", workers)
