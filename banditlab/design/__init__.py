@@ -1,7 +1,7 @@
 """Worst cases, and the design that minimises them."""
 
+from .fading import Design
 from .optimal import optimal_design
-from .policy import Design
 from .worst import WorstCase, worst_case
 
 __all__ = ["Design", "WorstCase", "optimal_design", "worst_case"]

@@ -15,7 +15,7 @@ from numpy import float32
 from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Floats
-from .noise import weighted_noise
+from .lattice import weighted_noise
 
 Singles = NDArray[np.float32]
 

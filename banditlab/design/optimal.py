@@ -1,24 +1,33 @@
-"""From a budget to the design that spends it best."""
+"""`optimal_design`: from a budget or a calendar to the design that spends it best."""
+
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats
+from ..grids import Grid
 from ..validation import positive, whole_number
-from .policy import Design
+from .fading import Design
+from .scale import GAP_RANGE, gap_limit, noise_scale
+lazy from .tuning import bayes_schedule, calendar_schedule, minimax_schedule
 
 MAX_ARMS = 50
 MAX_BATCHES = 20
-GAP_RANGE = (1e-12, 1e12)  # in noise scales: past these, the design no longer changes
+MAX_LOOKS = 60  # on a given calendar, where only the cutoffs are tuned
 
 
 def optimal_design(
     arms: int,
-    horizon: int,
-    batches: int,
+    horizon: int | None = None,
+    batches: int | None = None,
     max_gap: float | None = None,
     sd: float | None = None,
     prior: ArrayLike | None = None,
+    *,
+    rate: float | None = None,
+    grid: Iterable[int] | None = None,
+    max_gap_in_sd: float | None = None,
 ) -> Design:
     """Return the `Design` whose batch ends and cutoffs minimise worst-case regret.
 
@@ -33,11 +42,18 @@ def optimal_design(
     max_gap
         The largest gap to guard against, in the rewards' units. By default, one noise scale.
     sd
-        The standard deviation of one reward: √(p(1 − p)) for a rate near p. If it is left out, gaps
-        count in noise scales, and the design uses the noise scale of the bandit that it meets.
+        The standard deviation of one reward: 1 if a `max_gap` or `prior` comes without it. The
+        design is made for this noise scale, and refuses another.
     prior
         Equally likely instances, as an array of means of shape (instances, arms). The order of the
         arms within a row is ignored. `max_gap` then plays no part.
+    rate
+        For 0/1 rewards, in place of `sd`: about how often a reward is 1.
+    grid
+        The batch ends, in place of `horizon` and `batches`, if a calendar fixes them (up to 60).
+    max_gap_in_sd
+        The largest gap counted in noise scales, in place of `max_gap`. With no `sd` or `rate`, the
+        design then suits any noise scale, and uses the one that it meets.
 
     Examples
     --------
@@ -46,8 +62,46 @@ def optimal_design(
     [1000, ..., 50000]
     >>> bl.simulate(design, bl.GaussianBandit([1, 0, 0]), seed=0).mean < 460
     True
+    >>> bl.optimal_design(arms=4, grid=[10_000, 20_000, 30_000], max_gap=0.01, rate=0.03).grid
+    Grid([10000, 20000, 30000])
     """
     arms = whole_number("arms", arms, minimum=2, maximum=MAX_ARMS)
+    calendar = None if grid is None else _calendar(grid, horizon, batches)
+    if calendar is not None:
+        horizon, batches = calendar.horizon, calendar.batches
+    elif horizon is None or batches is None:
+        raise TypeError("optimal_design needs horizon and batches, or else a grid of batch ends")
+    horizon, batches = budget(arms, horizon, batches)
+    whole_number("batches", batches, maximum=MAX_LOOKS if calendar else MAX_BATCHES)
+
+    sd = noise_scale(sd, rate)
+    if sd is None and (max_gap is not None or prior is not None):
+        sd = 1.0
+    if max_gap_in_sd is None:
+        limit = gap_limit(max_gap, sd or 1.0, rate)
+    elif max_gap is None:
+        limit = gap_limit(positive("max_gap_in_sd", max_gap_in_sd), 1.0)
+    else:
+        raise ValueError(f"give max_gap={max_gap} or max_gap_in_sd={max_gap_in_sd}, not both")
+    gaps = None if prior is None else _prior_gaps(prior, arms) / sd
+
+    ends: Iterable[int]
+    if batches == 1 or (calendar and batches == 2):  # nothing is left to choose
+        ends, cutoffs = calendar or [horizon], tuple[float, ...]()
+    elif gaps is None and calendar:
+        ends, cutoffs = calendar_schedule(arms, calendar, limit)
+    elif gaps is None:
+        ends, cutoffs = minimax_schedule(arms, horizon, batches, limit)
+    else:
+        gaps = np.where(gaps > 0, gaps.clip(*GAP_RANGE), 0.0)
+        ends, cutoffs = bayes_schedule(horizon, batches, gaps, calendar)
+    design = Design(ends, cutoffs, sd, guard=sd is not None)
+    design.name = "Optimal design"
+    return design
+
+
+def budget(arms: int, horizon: int, batches: int) -> tuple[int, int]:
+    """Return T and M as whole numbers, after checking that every batch and arm can have a pull."""
     horizon, batches = whole_number("horizon", horizon), whole_number("batches", batches)
     if batches > horizon:
         raise ValueError(
@@ -55,23 +109,15 @@ def optimal_design(
         )
     if arms > horizon:
         raise ValueError(f"arms={arms} is more than horizon={horizon}: every arm needs a pull")
-    whole_number("batches", batches, maximum=MAX_BATCHES)
-    scale = 1.0 if sd is None else positive("sd", sd)
-    limit = 1.0 if max_gap is None else positive("max_gap", max_gap) / scale
-    gaps = None if prior is None else _prior_gaps(prior, arms) / scale
+    return horizon, batches
 
-    from .tuning import bayes_schedule, minimax_schedule
 
-    if batches == 1:
-        design = Design([horizon], sd=sd)
-    elif gaps is None:
-        limit = float(f"{np.clip(limit, *GAP_RANGE):.9g}")
-        design = Design(*minimax_schedule(arms, horizon, batches, limit), sd=sd)
-    else:
-        gaps = np.where(gaps > 0, gaps.clip(*GAP_RANGE), 0.0)
-        design = Design(*bayes_schedule(horizon, batches, gaps), sd=sd)
-    design.name = "Optimal design"
-    return design
+def _calendar(grid: Iterable[int], horizon: int | None, batches: int | None) -> Grid:
+    grid = Grid(grid)
+    for name, given in (("horizon", horizon), ("batches", batches)):
+        if given is not None and given != getattr(grid, name):
+            raise ValueError(f"{name}={given} contradicts {grid}: give the grid alone")
+    return grid
 
 
 def _prior_gaps(prior: ArrayLike, arms: int) -> Floats:

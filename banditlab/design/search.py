@@ -6,10 +6,10 @@ import numpy as np
 
 from ..arrays import Floats
 
-Gaps = tuple[float, ...]
+type Gaps = tuple[float, ...]
 """An instance: every arm's gap in rising order, so the first is the best arm's 0."""
 
-Scorer = Callable[[Floats], Floats]
+type Scorer = Callable[[Floats], Floats]
 """Takes gaps of shape (instances, arms) and returns one score an instance."""
 
 

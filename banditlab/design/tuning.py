@@ -1,4 +1,4 @@
-"""Choose batch sizes and cutoffs to minimise regret. Gaps here are in noise scales."""
+"""The optimiser of a design's batch sizes and cutoffs. Gaps here are in noise scales."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,13 +8,14 @@ import numpy as np
 from scipy.optimize import minimize
 
 from ..arrays import Floats
+from ..grids import Grid
 from .model import model_regret
 from .search import Search, equal_rivals, ladder, one_rival
 
-Schedule = tuple[tuple[int, ...], tuple[float, ...]]
+type Schedule = tuple[tuple[int, ...], tuple[float, ...]]
 """Batch ends, and a cutoff for each batch but the last two."""
 
-Losses = Callable[[Floats], Floats]
+type Losses = Callable[[Floats], Floats]
 
 RUNS, ROUGH_RUNS = 1024, 256
 KNOTS = 5
@@ -23,6 +24,7 @@ TOLERANCE = 1e-3
 PATIENCE = 4
 TURNS = 5
 INSTANCES = 2048
+TYPICAL = 0.1  # on a calendar, the weight of the typical instance beside the worst
 
 
 class Schedules:
@@ -64,6 +66,23 @@ class Schedules:
         slack = np.maximum.accumulate(np.rint(ends) - index).clip(1, self.horizon - index[-1])
         whole = [int(end) for end in slack + index]
         return (*whole[:-1], self.horizon), tuple(_significant(cutoff, 2) for cutoff in cutoffs)
+
+
+class Calendar(Schedules):
+    """The schedules whose batch ends are given, so that only the cutoffs are free."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
+        done = np.array(grid[:-2]) / grid.horizon
+        self.cutoffs = np.minimum(1.5 + 1.5 * np.sqrt(-np.log(done)), 6)
+        self.cutoff_knots = _knots(grid.batches - 2)
+        self.start = np.zeros(self.cutoff_knots.shape[1])
+
+    def __call__(self, x: Floats) -> tuple[Floats, Floats]:
+        return np.array(self.grid.sizes, float), self.cutoffs * np.exp(self.cutoff_knots @ x)
+
+    def rounded(self, x: Floats) -> Schedule:
+        return self.grid, tuple(_significant(cutoff, 2) for cutoff in self(x)[1])
 
 
 def _significant(value: float, figures: int) -> float:
@@ -142,14 +161,36 @@ def minimax_schedule(arms: int, horizon: int, batches: int, max_gap: float) -> S
     return schedules.rounded(min(tried, key=lambda pair: pair[0])[1])
 
 
-def bayes_schedule(horizon: int, batches: int, gaps: Floats) -> Schedule:
+@lru_cache(maxsize=1024)
+def calendar_schedule(arms: int, grid: Grid, max_gap: float) -> Schedule:
+    """Minimise the worst case on a given grid, with a little weight on the typical instance.
+
+    A long first batch can fix the worst case by itself. The worst case alone would then trade any
+    loss on the other instances for a crumb on that one.
+    """
+    schedules = Calendar(grid)
+    gaps = ladder(arms, grid.horizon, max_gap, sd=1.0, step=1.2)
+    coarse = gaps[::-2][::-1]
+    worst = Search(partial(schedules.regret, schedules.start)).explore(arms, gaps)
+    listed = np.array(sorted({*equal_rivals(arms, coarse), *one_rival(arms, coarse), worst}))
+
+    def losses(x: Floats, runs: int = RUNS) -> Floats:
+        regret = schedules.regret(x, listed, runs)
+        return regret * np.exp(TYPICAL * np.log(regret).mean())
+
+    rough = partial(losses, runs=ROUGH_RUNS)
+    return schedules.rounded(_minimise_largest(losses, rough, schedules.start))
+
+
+def bayes_schedule(horizon: int, batches: int, gaps: Floats, grid: Grid | None = None) -> Schedule:
     """Minimise the mean regret over the rows of `gaps`, each in rising order."""
     gaps = gaps[np.lexsort((*gaps.T, gaps.sum(axis=1)))]
     if len(gaps) > INSTANCES:  # keep the middle one of each equal slice, from easy to hard
         gaps = gaps[(2 * np.arange(INSTANCES) + 1) * len(gaps) // (2 * INSTANCES)]
     blocks = 1 << min(len(gaps).bit_length() - 1, 8)
     runs = max(8192 // blocks, 32)
-    schedules = Schedules(gaps.shape[1], horizon, batches, 2 * float(gaps.mean()))
+    typical = 2 * float(gaps.mean())
+    schedules = Calendar(grid) if grid else Schedules(gaps.shape[1], horizon, batches, typical)
 
     def mean_regret(x: Floats) -> Floats:
         return schedules.regret(x, gaps, runs, blocks).mean(keepdims=True)

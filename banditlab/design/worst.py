@@ -1,9 +1,9 @@
 """The instance on which a policy does worst."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from ..arrays import Floats
 from ..bandits import Bandit, BernoulliBandit, GaussianBandit
@@ -14,9 +14,6 @@ from ..simulation.loop import initial_state
 from ..theory.rates import Kind, is_minimax
 from ..validation import number, positive, whole_number
 from .search import Gaps, Search, equal_rivals, ladder
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_ARMS = 100
 
@@ -30,7 +27,7 @@ class WorstCase:
     bandit
         The worst instance.
     regret, se
-        The policy's regret there and its standard error, from runs that the search never saw.
+        The policy's regret there and its standard error. No point of the curve is worse.
     value
         What was maximised: `regret`, times the smallest gap for the problem-dependent kind.
     gaps, curve, curve_se
@@ -59,8 +56,6 @@ class WorstCase:
 
     def to_frame(self) -> pd.DataFrame:
         """Return the curve as a table, ready for `bl.plots.sweep(table, "gap")`."""
-        import pandas as pd
-
         curve = {"gap": self.gaps, "regret": self.curve, "se": self.curve_se}
         instances = [tuple(row) for row in self.instances.tolist()]
         return pd.DataFrame({"policy": self.name, **curve, "instance": instances})
@@ -100,7 +95,7 @@ def worst_case(
     horizon
         T, by default the end of the policy's grid.
     max_gap
-        By default one noise scale, or `best_rate` for Bernoulli arms.
+        In the rewards' units. By default one noise scale, or `best_rate` for Bernoulli arms.
     sd
         The noise of the Gaussian arms: by default the policy's noise scale, or else 1.
     best_rate
@@ -133,7 +128,10 @@ def worst_case(
 
     state = initial_state(policy, bandit((0.0,) * arms, 0), horizon)
     if runs is None:
-        runs = 2000 if policy.calls(state) <= 100 else 100
+        batches = simulate(
+            policy, bandit((0.0,) * arms, 0), state.horizon, 1, 0, progress=False
+        ).batches
+        runs = 2000 if batches.max() <= 100 else 100
     runs, seed = whole_number("runs", runs, minimum=2), resolve_seed(seed)
     points = None if points is None else whole_number("points", points, minimum=2, maximum=1000)
     gaps = ladder(arms, state.horizon, max_gap, noise, step=1.25, points=points)
@@ -154,14 +152,14 @@ def worst_case(
         found = list(search.scores)
         instances = [search.worst(g for g in found if _smallest(g) == gap) for gap in gaps]
 
-    # The largest of many noisy estimates is too large, so each choice is measured on new runs.
+    # The largest of many noisy estimates is too large, so whichever instance is on top is measured
+    # again on many new runs, until the one on top has been.
     curve = [play(instance, shift, stream=1) for instance in instances]
-    scores = [
-        weight(instance) * result.mean + search.scores.get(instance, 0)
-        for instance, result in zip(instances, curve, strict=True)
-    ]
-    worst = instances[int(np.argmax(scores))]
-    final = play(worst, shift, stream=2, runs=8 * runs)
+    weights, settled = np.array([weight(instance) for instance in instances]), set[int]()
+    while (top := int(np.argmax(weights * [result.mean for result in curve]))) not in settled:
+        curve[top] = play(instances[top], shift, stream=2, runs=8 * runs)
+        settled.add(top)
+    worst, final = instances[top], curve[top]
     return WorstCase(
         name=policy.name,
         kind=kind,

@@ -55,12 +55,33 @@ def test_a_prior_of_click_rates_beats_the_minimax_design_on_fresh_instances():
 
 
 def test_scaling_and_shifting_rewards_changes_nothing_else():
-    unit, scaled = bl.optimal_design(3, 9_000, 4, 0.7), bl.optimal_design(3, 9_000, 4, 70, sd=100)
+    unit = bl.optimal_design(3, 9_000, 4, max_gap_in_sd=0.7)
+    scaled = bl.optimal_design(3, 9_000, 4, 70, sd=100)
     assert (unit.grid, unit.cutoffs) == (scaled.grid, scaled.cutoffs)
     plain = bl.simulate(unit, bl.GaussianBandit([0.25, 0, 0]), seed=0).mean
     for design in (unit, scaled):
         result = bl.simulate(design, bl.GaussianBandit([32, 7, 7], sd=100), seed=0)
         assert result.mean == pytest.approx(100 * plain)
+
+
+WEEKS = range(10_000, 80_001, 10_000)
+
+
+def test_a_calendar_is_kept_and_its_cutoffs_beat_base_and_their_neighbours():
+    design = bl.optimal_design(4, grid=WEEKS, max_gap=0.06)
+    assert design.grid == tuple(WEEKS)
+    wider, narrower = (bl.design.Design(WEEKS, np.multiply(design.cutoffs, f)) for f in (2, 0.3))
+    ours, *others = (
+        bl.worst_case(policy, 4, max_gap=0.06, mixed=False).regret
+        for policy in (design, wider, narrower, bl.BaSE(WEEKS))
+    )
+    assert ours < min(others)
+
+
+@pytest.mark.parametrize("grid", [[90], [30, 90], [1, 2, 3], range(100, 6_001, 100)])
+@pytest.mark.parametrize("prior", [None, [[0, 0.1, 0.3]]])
+def test_any_calendar_gets_a_design(grid, prior):
+    assert bl.optimal_design(3, grid=grid, prior=prior).grid == tuple(grid)
 
 
 def test_it_is_deterministic_without_its_cache():
@@ -104,6 +125,13 @@ def test_every_possible_request_gets_a_working_design(arms, batches, spare, max_
         ({"horizon": "100"}, TypeError, "horizon must be a number"),
         ({"max_gap": 0}, ValueError, "max_gap must be positive, got 0"),
         ({"max_gap": np.inf}, ValueError, "max_gap must be finite"),
+        ({"rate": 3}, ValueError, "rate must lie strictly between 0 and 1, got 3"),
+        ({"rate": 0.1, "sd": 1}, ValueError, "leave out sd=1"),
+        ({"rate": 0.1, "max_gap": 2}, ValueError, "one point is max_gap=0.01"),
+        ({"max_gap": 1, "max_gap_in_sd": 1}, ValueError, "not both"),
+        ({"grid": [10, 50, 90]}, ValueError, "horizon=100 contradicts"),
+        ({"grid": [10, 100]}, ValueError, "batches=3 contradicts"),
+        ({"batches": None}, TypeError, "needs horizon and batches, or else a grid"),
         ({"sd": -1}, ValueError, "sd must be positive, got -1"),
         ({"prior": [[0, 1]]}, ValueError, r"\(instances, 3\), got the shape \(1, 2\)"),
         ({"prior": np.empty((0, 3))}, ValueError, r"got the shape \(0, 3\)"),

@@ -36,6 +36,13 @@ def test_the_curve_and_both_kinds_match_exact_regret():
     assert dependent.value == pytest.approx(dependent.regret * dependent.bandit.gaps.max())
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_it_never_reports_less_than_an_instance_that_it_measured(seed):
+    # A gap of 1 costs this design its first batch's 405 wrong pulls, and a small gap about as much.
+    worst = bl.worst_case(bl.design.Design([810, 17_300, 120_000], [3.7]), 2, seed=seed)
+    assert worst.regret == worst.curve.max() >= 405
+
+
 @pytest.mark.parametrize("ignored", [0, 1, 2])
 def test_a_policy_that_favours_some_positions_is_caught(ignored):
     class Ignores(bl.BaSE):

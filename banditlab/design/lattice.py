@@ -1,4 +1,4 @@
-"""Fixed quasi-random noise for the design model."""
+"""A lattice of evenly spread normal numbers, which is the design model's fixed noise."""
 
 from functools import lru_cache
 from statistics import NormalDist

@@ -58,7 +58,9 @@ def test_it_steps_and_describes_itself():
     design = Design([600, 8_000, 50_000], [3.5], sd=2)
     run = bl.Run(design, bl.GaussianBandit([0, 9, 0], sd=2), seed=0).finish()
     assert [list(step.allocation) for step in run.steps] == [[200] * 3, [0, 7400, 0], [0, 42000, 0]]
-    assert repr(design) == "Design(grid=Grid([600, 8000, 50000]), cutoffs=(3.5,), sd=2.0)"
+    assert (
+        repr(design) == "Design(grid=Grid([600, 8000, 50000]), cutoffs=(3.5,), sd=2.0, guard=False)"
+    )
     assert Design([10]).to_frame()["split"].tolist() == ["evenly"]
 
 
