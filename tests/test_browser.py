@@ -29,14 +29,14 @@ def work_every_control(lab, widget):
     lab.call("isolate", widget)
     first = lab.look(widget)
     pictures = {first[0]}
-    for slider in widget.query_selector_all(".widget-slider"):
+    for slider in widget.query_selector_all("[type=range]"):
         seen = {lab.look(widget)}
         start = lab.drag(slider, 0)
         seen.add(lab.look(widget))
         lab.drag(slider, 1)
         seen.add(lab.look(widget))
         assert lab.call("errors") == []
-        assert len(seen) > 1, f"dragging {slider.inner_text()!r} changes nothing"
+        assert len(seen) > 1, f"dragging {slider.get_attribute('aria-label')} changes nothing"
         lab.drag(slider, start)
         pictures |= {picture for picture, _ in seen}
     for button in widget.query_selector_all("button"):
@@ -90,7 +90,7 @@ def test_a_drag_skips_stale_positions_and_faults_are_seen(lab):
     with lab.notebook(new_notebook(cells=cells)):
         lab.call("runAll")
         (widget,) = lab.widgets()
-        slider = widget.query_selector(".widget-slider")
+        slider = widget.query_selector("[type=range]")
 
         lab.drag(slider, 1, steps=15)
         position, draws = map(int, lab.look(widget)[1].split())

@@ -27,7 +27,7 @@ def test_nbval_passes_a_committed_widget_and_fails_an_error_in_its_callback(tmp_
     assert WIDGET_VIEW not in path.read_text()
     assert (tmp_path / "lesson-sheet1.png").exists()
 
-    notebook.cells[1].source = "widget.sliders['x'].set_state({'index': 0})"  # as a browser does
+    notebook.cells[1].source = "widget.set(x=0)"
     nbformat.write(notebook, path)
     command = [sys.executable, "-m", "pytest", "-c", ROOT / "pyproject.toml", "-q", path]
     command += ["-p", "no:cacheprovider"]

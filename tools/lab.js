@@ -56,9 +56,7 @@ window.lab = {
   async runAll() {
     await jupyterapp.commands.execute("notebook:run-all-cells");
     const outputs = lab.panel.model.toJSON().cells.flatMap((cell) => cell.outputs ?? []);
-    const widgets = outputs.filter(
-      ({ data }) => data?.["application/vnd.jupyter.widget-view+json"] && data["image/png"],
-    ).length;
+    const widgets = outputs.filter(({ data }) => data?.["text/html"]?.includes("banditlab-still")).length;
     await lab.until(() => lab.all(".banditlab-widget [role=status]").length >= widgets);
     return widgets;
   },
@@ -73,12 +71,29 @@ window.lab = {
 
   async look(widget) {
     await lab.settle();
-    const images = lab.all("img", widget);
+    const images = lab.all("img, svg", widget);
     if (images.length !== 1) throw new Error(`a widget shows ${images.length} pictures`);
-    await images[0].decode();
-    const bytes = await (await fetch(images[0].src)).arrayBuffer();
-    const digest = new Uint32Array(await crypto.subtle.digest("SHA-1", bytes)).join();
-    return [digest, widget.querySelector("[role=status]").textContent];
+    await images[0].decode?.();
+    return [await lab.digest(images[0].src ?? images[0].outerHTML), widget.querySelector("[role=status]").innerText];
+  },
+
+  async digest(text) {
+    return new Uint32Array(await crypto.subtle.digest("SHA-1", new TextEncoder().encode(text))).join();
+  },
+
+  // List the stills that a reader can see, each as `look` gives a live widget.
+  async stills() {
+    const shown = lab.all(".banditlab-still").filter((still) => still.checkVisibility());
+    const look = async (still) => [
+      await lab.digest(still.querySelector("img").src),
+      still.querySelector(".banditlab-caption").innerText,
+    ];
+    return Promise.all(shown.map(look));
+  },
+
+  async save() {
+    await lab.sleep(1000); // a still is brought up to date after a pause
+    await jupyterapp.commands.execute("docmanager:save");
   },
 
   // Hide every other cell, so that the browser has little to lay out after each move.
@@ -89,16 +104,18 @@ window.lab = {
   },
 
   // Bring an element into view, and return the point at its centre.
-  async aim(root, selector) {
-    const element = selector ? root.querySelector(selector) : root;
+  async aim(element) {
     element.scrollIntoViewIfNeeded();
     const box = element.getBoundingClientRect();
     return [box.x + box.width / 2, box.y + box.height / 2];
   },
 
+  // Return the point of a slider's handle, and the left end and the length of its travel.
   async track(slider) {
-    const box = slider.querySelector(".noUi-base").getBoundingClientRect();
-    return [box.x, box.width];
+    const [, y] = await lab.aim(slider);
+    const box = slider.getBoundingClientRect();
+    const [left, width] = [box.x + 8, box.width - 16];
+    return [left + (width * slider.valueAsNumber) / slider.max, y, left, width];
   },
 
   async errors() {
@@ -140,14 +157,19 @@ window.lab = {
   // each new picture ready to paint. Moves that leave the picture as it was are left out.
   async timeMoves(root, slider, moves) {
     await lab.aim(root);
-    const handle = slider.querySelector(".noUi-handle");
-    const at = (name) => Number(handle.getAttribute(`aria-value${name}`));
+    const handle = slider.querySelector(".noUi-handle"); // the sliders of plain ipywidgets
+    const native = { now: "value", min: "min", max: "max" };
+    const at = (name) => Number(handle ? handle.getAttribute(`aria-value${name}`) : slider[native[name]]);
     const times = [];
     let end = null;
     const press = async (key) => {
       end = null;
       const start = performance.now();
-      handle.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+      if (handle) handle.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+      else {
+        slider.stepUp(key === "ArrowRight" ? 1 : -1);
+        slider.dispatchEvent(new Event("input"));
+      }
       await lab.settle();
       for (let tries = 0; end === null && tries < 10; tries++) await lab.sleep(50);
       if (end !== null) times.push(end - start);

@@ -43,11 +43,17 @@ class Lab:
         self.page, self.folder, self.opened = page, folder, 0
 
     @contextmanager
-    def notebook(self, notebook: nbformat.NotebookNode) -> Iterator[None]:
-        """Open a copy of a notebook with a new kernel, and shut both afterwards."""
+    def notebook(self, notebook: nbformat.NotebookNode) -> Iterator[str]:
+        """Open a copy of a notebook as `file` does, and yield its name."""
         self.opened += 1
         name = f"notebook{self.opened}.ipynb"
         nbformat.write(notebook, self.folder / name)
+        with self.file(name):
+            yield name
+
+    @contextmanager
+    def file(self, name: str) -> Iterator[None]:
+        """Open a notebook of the server's folder with a new kernel, and shut both afterwards."""
         try:
             self.call("open", name)
             yield
@@ -70,8 +76,7 @@ class Lab:
 
     def drag(self, slider: ElementHandle, position: float, steps: int = 1) -> float:
         """Drag a slider's handle to a position from 0 to 1, and return where it came from."""
-        x, y = self.call("aim", slider, ".noUi-handle")
-        left, width = self.call("track", slider)
+        x, y, left, width = self.call("track", slider)
         overshoot = {0: -8, 1: 8}.get(position, 0)
         self.page.mouse.move(x, y)
         self.page.mouse.down()

@@ -72,6 +72,8 @@ def tidy(notebook: NotebookNode) -> None:
         taken.add(cell.id)
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(WIDGET_VIEW, None)
+        if "outputs" in cell:  # a widget's live view is an output of its own, and is now empty
+            cell.outputs = [output for output in cell.outputs if output.get("data", True)]
 
 
 def _digest(text: str) -> str:
@@ -135,7 +137,7 @@ def run(path: Path, figures: Path | None = None) -> list[str]:
         save_figures(notebook, figures, path.stem)
     if found := faults(notebook):
         return found
-    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    path.write_text(nbformat.writes(notebook) + "\n", newline="\n")
     words = sum(len(cell.source.split()) for cell in notebook.cells if cell.cell_type == "markdown")
     print(
         f"{path}: {seconds:.1f} CPU seconds, {len(pictures(notebook))} figures, "

@@ -1,7 +1,19 @@
-"""Sliders and games for the lessons. Each topic has a module; this is what they are built from."""
+"""Sliders and games. Each lesson has a module in `lessons`; this is what they are built from."""
 
-from .controls import choice, log_slider, slider
+from .captions import Code, listed, percent, rounded
+from .controls import choice, log_slider, number, slider
 from .explorer import Explorer
 from .painter import figure
 
-__all__ = ["Explorer", "choice", "figure", "log_slider", "slider"]
+__all__ = [
+    "Code",
+    "Explorer",
+    "choice",
+    "figure",
+    "listed",
+    "log_slider",
+    "number",
+    "percent",
+    "rounded",
+    "slider",
+]

@@ -1,35 +1,47 @@
-"""The base of every widget: controls, one picture, and a caption."""
+"""A widget that Python draws: controls, one picture, and a caption."""
 
 import html
 import io
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
-import ipywidgets
 from matplotlib.figure import Figure
+from PIL import Image
 
-from ..plots.display import bundle, check_alt
+from .captions import Caption
+from .controls import Control
 from .painter import Painter
+from .widget import Widget
+lazy from .live import LiveView
+
+type Values = dict[str, Any]
 
 
-class Explorer:
-    """A figure that is redrawn when a slider moves or a button is pressed.
+class Explorer(Widget):
+    """A figure that is redrawn when a control changes or a button is pressed.
 
     Parameters
     ----------
     fig : Figure
         From :func:`figure`, with all that never changes already on it: labels, limits, legend.
     draw : callable
-        Called with each slider's value, by name. What it adds to the figure is removed before the
-        next call. It may return a caption, in plain text. Moves are fastest if it leaves the
-        limits, ticks and axis labels alone.
+        Called with each control's value, by name. What it adds to the figure is removed before the
+        next call. It may return a caption: plain text, a DataFrame, :class:`Code`, or a list of
+        those. Moves are fastest if it leaves the limits, ticks and axis labels alone.
     alt : str
         What the picture shows, for a reader who cannot see it.
+    moves : mapping from label to callable, optional
+        Buttons that set the controls. Each function takes the values, and returns those that it
+        changes. A button is disabled where it would change nothing, or leave a control's range.
     buttons : mapping from label to callable, optional
-        Pressing a button calls its function, with no arguments, and then `draw`.
+        Pressing one calls its function, with no arguments, and then `draw`.
+    landmarks : list of dict, optional
+        Settings that the text names. The sliders stop there, and the web book draws them.
+    needs_kernel : str, optional
+        Why the web book cannot draw this widget ahead, in a sentence for its readers.
     **sliders
-        From :func:`slider`, :func:`log_slider` and :func:`choice`.
+        From :func:`slider`, :func:`log_slider`, :func:`choice` and :func:`number`.
 
     Examples
     --------
@@ -45,99 +57,125 @@ class Explorer:
     'Regret is 20.'
     """
 
+    module = "explorer.js"
+
     def __init__(
         self,
         fig: Figure,
-        draw: Callable[..., str | None],
+        draw: Callable[..., Any],
         *,
         alt: str,
+        moves: Mapping[str, Callable[[Values], Values]] | None = None,
         buttons: Mapping[str, Callable[[], Any]] | None = None,
-        **sliders: ipywidgets.SelectionSlider,
+        landmarks: Iterable[Values] = (),
+        needs_kernel: str | None = None,
+        **sliders: Control,
     ) -> None:
-        self.draw, self.alt, self.sliders = draw, check_alt(alt), sliders
+        super().__init__(alt)
+        self.draw, self.sliders, self.needs_kernel = draw, sliders, needs_kernel
+        self.moves, self.buttons = dict(moves or {}), dict(buttons or {})
+        self.landmarks = [self._checked(landmark) for landmark in landmarks]
+        for landmark in self.landmarks:
+            for name, value in landmark.items():
+                sliders[name].add_stop(value)
         self.painter = Painter(fig)
-        self.caption = ""
-        self._actions = dict(buttons or {})
-        self.buttons = {
-            label: ipywidgets.Button(description=label, layout={"width": "auto"})
-            for label in self._actions
-        }
-        self._width = round(fig.bbox.width)
-        self.image = ipywidgets.Image(layout={"width": f"{self._width}px", "max_width": "98%"})
-        # An Image widget has no alt text, so screen readers get a line that takes up no room.
-        spoken = ipywidgets.HTML(
-            f'<span role="img" aria-label="{html.escape(self.alt)}"></span>', layout={"height": "0"}
-        )
-        self._text = ipywidgets.HTML(layout={"max_width": f"{self._width}px"})
-        row = ipywidgets.HBox(list(self.buttons.values()), layout={"flex_flow": "row wrap"})
-        self.box = ipywidgets.VBox([*sliders.values(), row, self.image, spoken, self._text])
-        self.box.add_class("banditlab-widget")
-        self.refresh()
-
-        # Drawing inside the callback keeps the kernel busy until the picture is sent. Meanwhile the
-        # browser holds back only a slider's newest position, so a drag queues no stale work.
-        for control in sliders.values():
-            control.observe(self._moved, "value")
-        for label, button in self.buttons.items():
-            button.on_click(partial(self._clicked, label))
+        self.picture, self.caption = self.frame()
+        self._ticket = None  # of the browser's last request, so that it knows the answer
 
     @property
-    def values(self) -> dict[str, Any]:
-        """The value of each slider, by name."""
+    def values(self) -> Values:
+        """The value of each control, by name."""
         return {name: control.value for name, control in self.sliders.items()}
 
+    def frame(self, **values: Any) -> tuple[Image.Image, Caption]:
+        """Return the picture and the caption for these values, and leave the controls alone."""
+        values = self.values | self._checked(values)
+        caption = Caption(self.painter.update(lambda: self.draw(**values)))
+        return self.painter.paint(), caption
+
+    def target(self, label: str, values: Values) -> Values | None:
+        """Return the values to which one of the `moves` leads, or None where it is disabled."""
+        after = values | self.moves[label](values)
+        possible = all(self.sliders[name].allows(value) for name, value in after.items())
+        return after if possible and after != values else None
+
     def set(self, **values: Any) -> None:
-        """Move sliders, as the reader would."""
-        for name, value in values.items():
-            if name not in self.sliders:
-                raise ValueError(f"the sliders are {list(self.sliders)}, got {name!r}")
-            stops = [stop for _, stop in self.sliders[name].options]
-            if value not in stops:
-                raise ValueError(f"{name} must be one of {stops}, got {value!r}")
-            self.sliders[name].value = value
+        """Set controls, as the reader would. An error is shown under the picture, and raised."""
+        self._change(self._checked(values))
 
     def press(self, label: str) -> None:
         """Press a button, as the reader would."""
-        if label not in self.buttons:
-            raise ValueError(f"label must be one of {list(self.buttons)}, got {label!r}")
-        if not self.buttons[label].disabled:
-            self.refresh(self._actions[label])
+        if label not in (labels := [*self.moves, *self.buttons]):
+            raise ValueError(f"label must be one of {labels}, got {label!r}")
+        self._change({}, label)
 
-    def refresh(self, first: Callable[[], Any] = lambda: None) -> None:
-        """Call `first`, then redraw. An error is shown under the picture, and raised."""
+    def _checked(self, values: Values) -> Values:
+        for name in values.keys() - self.sliders.keys():
+            raise ValueError(f"the sliders are {list(self.sliders)}, got {name!r}")
+        return {name: self.sliders[name].checked(value) for name, value in values.items()}
+
+    def _change(self, values: Values, label: str | None = None) -> None:
+        values = self.values | values
         try:
-            first()
-            caption = self.painter.update(lambda: self.draw(**self.values))
-            self.caption = caption if isinstance(caption, str) else ""
-            self._text.value = _paragraph(self.caption)  # the browser sets it while we paint
-            self.picture = self.painter.paint()
+            if label in self.moves:
+                values = self.target(label, values) or values
+            for name, value in self._checked(values).items():
+                self.sliders[name].value = value
+            if label in self.buttons:
+                self.buttons[label]()
+            self.picture, self.caption = self.frame()
         except Exception as error:
-            self._text.value = _paragraph(f"{type(error).__name__}: {error}", "banditlab-error")
+            self.caption = Caption(f"{type(error).__name__}: {error}")
+            self.caption.html = f'<div class="banditlab-error">{self.caption.html}</div>'
             raise
+        finally:
+            if "live" in vars(self):
+                self.live.frame = self._shown()
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """What `browser/explorer.js` needs: the controls, and the first frame."""
+        spec = {
+            "alt": self.alt,
+            "width": self.picture.width,
+            "height": self.picture.height,
+            "exact": True,
+            "controls": [{"name": name} | c.describe() for name, c in self.sliders.items()],
+            "buttons": [*self.moves, *self.buttons],
+        }
+        return {"spec": spec, "frame": self._shown()}
+
+    def _shown(self) -> dict[str, Any]:
         file = io.BytesIO()
         self.picture.save(file, "png", compress_level=1)
-        self.image.value = file.getvalue()
+        return {
+            "ticket": self._ticket,
+            "png": file.getvalue(),
+            "caption": self.caption.html,
+            "settings": self._settings(),
+            "at": {name: control.index for name, control in self.sliders.items()},
+            "typed": {name: c.value for name, c in self.sliders.items() if c.value not in c.stops},
+            "disabled": [label for label in self.moves if not self.target(label, self.values)],
+        }
 
-    def _moved(self, change: Any) -> None:
-        self.refresh()
+    @cached_property
+    def live(self) -> LiveView:
+        """The link to the browser, whose requests it answers."""
+        view = LiveView(self.script, self.style, self.state)
+        view.on_msg(self._answer)
+        return view
 
-    def _clicked(self, label: str, button: ipywidgets.Button) -> None:
-        self.press(label)
+    def _answer(self, view: LiveView, request: dict[str, Any], buffers: list[bytes]) -> None:
+        self._ticket = request["ticket"]
+        stops = {name: self.sliders[name].stops[index] for name, index in request["at"].items()}
+        self._change(stops | request["typed"], request["press"])
 
-    def __repr__(self) -> str:
-        return f"<Widget: {self.alt}>"
+    def _settings(self) -> str:
+        settings = "; ".join(f"{c.description} = {c.label}" for c in self.sliders.values())
+        return settings and f"Drawn with {settings}."
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """Offer the live widget, and a still picture for readers without a kernel."""
-        controls = [f"{s.description} = {s.label}" for s in self.sliders.values()]
-        controls += [f"[{label}]" for label in self.buttons]
-        note = f"Run this cell in JupyterLab to use the controls: {'; '.join(controls)}"
-        footer = f"{_paragraph(self.caption)}<p><small><em>{html.escape(note)}</em></small></p>"
-        still = bundle(self.picture, self.alt, self._width, footer)
-        return {**self.box._repr_mimebundle_(), **still, "text/plain": repr(self)}
-
-
-def _paragraph(text: str, kind: str = "banditlab-caption") -> str:
-    style = "line-height: 1.4" + ("; color: #C00000" if kind == "banditlab-error" else "")
-    body = html.escape(text).replace("\n", "<br>")
-    return f'<p class="{kind}" style="{style}" role="status">{body}</p>'
+    def _advice(self) -> str:
+        return (
+            f'<p><small><em><span class="banditlab-settings">{html.escape(self._settings())}</span>'
+            " To use the controls, choose Run → Run All Cells in JupyterLab.</em></small></p>"
+        )

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import banditlab as bl
-from banditlab.widgets.lessons.lesson_01 import price_of_testing
+from banditlab.widgets.lessons.lesson_00 import price_of_testing
 from tests.lessons.framing import caption_at
 
 LESSON = (Path(__file__).parents[2] / "notebooks/00_play.ipynb").read_text("utf-8")

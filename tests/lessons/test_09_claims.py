@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 import banditlab as bl
 from banditlab import theory
-from banditlab.widgets.lessons.lesson_09 import adversary, which_world
+from banditlab.widgets.lessons.lesson_09 import adversary
 
 
 def test_the_errors_of_the_best_player():
@@ -16,17 +16,6 @@ def test_the_errors_of_the_best_player():
     assert error == pytest.approx(ndtr(-0.1 * np.sqrt([25, 50, 270, 271])))
     assert error[:2].round(2).tolist() == [0.31, 0.24]
     assert error[2] > 0.05 > error[3]
-
-
-def test_the_guessing_game_deals_fairly_and_keeps_score():
-    game, right = which_world(), 0
-    game.set(n=1_000)
-    for _ in range(12):
-        mean = float(game.caption.rpartition("sample mean is ")[2].partition(". ")[0])
-        game.press("It is world Q" if mean > 0.1 else "It is world P")
-        right += game.caption.startswith("Right")
-    assert right == 12
-    assert "You have 12 of 12. The best possible player expects 12.0." in game.caption
 
 
 @pytest.fixture(scope="module")

@@ -23,5 +23,5 @@ def makers(module_name):
         for name, function in inspect.getmembers(module, inspect.isfunction)
         if function.__module__ == module.__name__
         and not name.startswith("_")
-        and function.__annotations__.get("return") in (Explorer, "Explorer")
+        and function.__annotations__.get("return") is Explorer
     }

@@ -42,10 +42,10 @@ def test_widget_works_at_both_ends_of_every_control(name):
     widget.set(**start)
 
     seen = {look(widget)}
-    for label in widget.buttons:
+    for label in (labels := [*widget.moves, *widget.buttons]):
         for _ in range(2):
             widget.press(label)
             seen.add(look(widget))
-    assert len(seen) > 1 or not widget.buttons, "the buttons change nothing"
+    assert len(seen) > 1 or not labels, "the buttons change nothing"
     assert "nan" not in " ".join(caption for _, caption in seen).lower().split()
     assert plt.get_fignums() == figures, "the widget drew on a pyplot figure"

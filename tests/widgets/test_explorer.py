@@ -5,12 +5,13 @@ import io
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from banditlab.widgets import Explorer, choice, figure, log_slider, slider
+from banditlab.widgets import Code, Explorer, choice, figure, log_slider, number, slider
 
 
 def make(paint, fixed=True, start=1, caption=None):
@@ -55,7 +56,7 @@ def test_a_move_changes_the_one_picture_without_a_full_draw_and_nothing_piles_up
     artists = len(ax.get_children()), len(ax.containers)
     widget.set(x=3)
     assert not same(widget, first)
-    assert same(widget, Image.open(io.BytesIO(widget.image.value)))
+    assert same(widget, Image.open(io.BytesIO(widget.state["frame"]["png"])))
     widget.set(x=1)
     assert same(widget, first)
     assert (len(ax.get_children()), len(ax.containers)) == artists
@@ -103,11 +104,11 @@ def test_two_widgets_share_nothing():
 
 
 def test_a_reader_without_a_kernel_gets_a_picture_and_text_stays_text():
-    bundle = make(add_a_line, caption="<b>1 & 2</b>")._repr_mimebundle_()
+    bundle = make(add_a_line, caption="<b>1 & 2</b>").still()
     assert Image.open(io.BytesIO(base64.b64decode(bundle["image/png"]))).size == (300, 200)
     assert 'alt="A &lt;line&gt;."' in bundle["text/html"]
     assert "&lt;b&gt;1 &amp; 2" in bundle["text/html"]
-    assert "application/vnd.jupyter.widget-view+json" in bundle
+    assert "Drawn with x = 1." in bundle["text/html"]
 
 
 def test_an_error_in_a_callback_is_raised_and_shown_and_the_next_move_recovers():
@@ -115,20 +116,58 @@ def test_an_error_in_a_callback_is_raised_and_shown_and_the_next_move_recovers()
     first = widget.picture
     with pytest.raises(ZeroDivisionError):
         widget.set(x=2)
-    assert "ZeroDivisionError" in widget.box.children[-1].value
+    assert "ZeroDivisionError" in widget.state["frame"]["caption"]
     widget.set(x=1)
-    assert "Error" not in widget.box.children[-1].value
+    assert "Error" not in widget.state["frame"]["caption"]
     assert same(widget, first)
 
 
-def test_a_click_acts_then_draws_unless_the_button_is_disabled():
+def echo(**options):
+    return Explorer(figure(size=(1, 1))[0], lambda **values: repr(values), alt="Empty.", **options)
+
+
+def test_a_button_acts_and_then_draws():
     clicks = []
     buttons = {"Go": lambda: clicks.append(1)}
     widget = Explorer(figure()[0], lambda: f"{len(clicks)}", alt="Empty.", buttons=buttons)
-    widget.buttons["Go"].click()
-    widget.buttons["Go"].disabled = True
     widget.press("Go")
     assert widget.caption == "1"
+
+
+def test_a_move_is_disabled_where_it_would_leave_the_range_or_change_nothing():
+    moves = {"Next": lambda now: {"x": now["x"] + 1}, "Rewind": lambda now: {"x": 1}}
+    widget = echo(x=slider("x", 1, 2, 1), moves=moves)
+    assert widget.state["frame"]["disabled"] == ["Rewind"]
+    for _ in range(2):
+        widget.press("Next")
+    assert (widget.caption, widget.state["frame"]["disabled"]) == ("{'x': 2}", ["Next"])
+
+
+def test_a_number_between_the_stops_reaches_draw_exactly_and_with_the_sliders_type():
+    widget = echo(
+        t=log_slider("t", 10, 10**6, 100), p=slider("p", 0.0, 1.0, 0.5), n=number("n", 1, 10**9, 5)
+    )
+    widget.set(t=80_001.0, p=0.0312, n=123_456_789)
+    assert widget.caption == "{'t': 80001, 'p': 0.0312, 'n': 123456789}"
+    assert "t = 80,001; p = 0.0312; n = 123,456,789." in widget.still()["text/html"]
+
+
+def test_a_frame_leaves_the_widget_as_it_was_and_landmarks_are_stops():
+    widget = echo(x=slider("x", 0, 20, 0, step=10), landmarks=[{"x": 7}])
+    assert widget.sliders["x"].stops == [0, 7, 10, 20]
+    assert widget.frame(x=7)[1] == "{'x': 7}"
+    assert (widget.values, widget.caption) == ({"x": 0}, "{'x': 0}")
+
+
+def test_a_caption_may_hold_a_table_and_code_and_all_of_it_stays_text():
+    parts = ["A <plan>:", pd.DataFrame({"<batch>": [1], "size": ["<2,000"]}), Code("a < b")]
+    caption = make(add_a_line, caption=parts).caption
+    assert caption == "A <plan>:\n<batch> | size\n1 | <2,000\na < b"
+    assert caption.html == (
+        "<p>A &lt;plan&gt;:</p><table><thead><tr><th>&lt;batch&gt;</th><th>size</th></tr></thead>"
+        "<tbody><tr><td>1</td><td>&lt;2,000</td></tr></tbody></table>"
+        "<pre><code>a &lt; b</code></pre>"
+    )
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
@@ -153,7 +192,12 @@ def test_a_log_slider_holds_its_ends_and_its_value_exactly(numbers):
         (lambda: choice("x", []), "options must not be empty"),
         (lambda: Explorer(figure()[0], print, alt=" "), "alt must"),
         (lambda: make(add_a_line).set(y=1), "got 'y'"),
-        (lambda: make(add_a_line).set(x=9), "got 9"),
+        (lambda: make(add_a_line).set(x=9), "x must be a whole number from 1 to 3, got 9"),
+        (lambda: make(add_a_line).set(x=1.5), "got 1.5"),
+        (lambda: make(add_a_line).set(x="2"), "got '2'"),
+        (lambda: echo(x=slider("x", 0.0, 1.0, 0.5)).set(x=float("nan")), "got nan"),
+        (lambda: echo(x=choice("x", [1, 3])).set(x=2), r"one of \[1, 3\], got 2"),
+        (lambda: echo(x=slider("x", 0, 5, 1), landmarks=[{"x": 6}]), "got 6"),
         (lambda: make(add_a_line).press("Go"), "got 'Go'"),
     ],
 )

@@ -1,61 +1,9 @@
-"""Widgets on what regret is: the price of testing, luck against choices, and rates of growth."""
+"""Lesson 1: luck against choices in one run, and how fast regret may grow."""
 
 import numpy as np
 
-from banditlab.bandits import BernoulliBandit
-from banditlab.plots.theme import BLUE, GREY, INK, ORANGE, VERMILLION, colour
-from banditlab.theory import choice_probabilities
-from banditlab.widgets.controls import choice, log_slider, slider
-from banditlab.widgets.explorer import Explorer
-from banditlab.widgets.painter import figure
-
-
-def price_of_testing(means: tuple[float, ...] = (0.45, 0.65, 0.30)) -> Explorer:
-    """Split the regret of "test each arm N times, then stick" into its two sources.
-
-    Examples
-    --------
-    >>> price_of_testing(means=(1, 0, 0)).caption
-    'Over 60 pulls the regret is 10.0 (16.7 for every 100), of which the test costs 10.0...'
-    """
-    bandit, ns = BernoulliBandit(means), np.arange(1, 41)
-    chances = np.array([choice_probabilities(bandit, int(n)) for n in ns])
-    fig, ax = figure(size=(7.2, 3.6))
-    ax.set(xlim=(0, 41), ylim=(0, 20), xlabel="test pulls of each arm, N")
-    ax.set(ylabel="regret for every 100 pulls of the game", yticks=range(0, 21, 5))
-    ax.fill_between([], [], color=BLUE, alpha=0.4, label="cost of sticking with a worse arm")
-    ax.fill_between([], [], color=ORANGE, alpha=0.4, label="cost of testing")
-    ax.legend(loc="upper right")
-
-    def draw(n: int, horizon: int) -> str:
-        fits = ns * bandit.arms <= horizon
-        x, testing = ns[fits], ns[fits] * bandit.gaps.sum()
-        total = testing + (horizon - x * bandit.arms) * (chances[fits] @ bandit.gaps)
-        lower, upper = 100 * testing / horizon, 100 * total / horizon
-        ax.fill_between(x, lower, upper, color=BLUE, alpha=0.4, linewidth=0)
-        ax.fill_between(x, 0, lower, color=ORANGE, alpha=0.4, linewidth=0)
-        ax.plot(x, upper, color=INK)
-        ax.axvline(n, ymax=0.8, color=GREY)  # stop short of the legend
-        if n > len(x):
-            return f"{n} pulls of each arm do not fit into a game of {horizon}."
-        ax.plot(n, upper[n - 1], "o", color=INK)
-        best = x[total.argmin()]
-        advice = f"A {'longer' if n < best else 'shorter'} test would lose less."
-        return (
-            f"Over {horizon} pulls the regret is {total[n - 1]:.1f} ({upper[n - 1]:.1f} for every "
-            f"100), of which the test costs {testing[n - 1]:.1f}.\n"
-            f"The test picks a worse arm in {1 - chances[n - 1, bandit.best_arm]:.0%} of games. "
-            + ("No other N loses less." if n == best else advice)
-        )
-
-    return Explorer(
-        fig,
-        draw,
-        alt="Regret against the length of the test, split into a rising cost of testing and a "
-        "falling cost of sticking with a worse arm. Their sum is U-shaped.",
-        n=slider("test pulls N", 1, 40, 5),
-        horizon=slider("pulls in the game", 60, 600, 60, step=30),
-    )
+from banditlab.plots.theme import BLUE, GREY, INK, VERMILLION, colour
+from banditlab.widgets import Explorer, figure, log_slider, rounded, slider
 
 
 def luck_and_choices() -> Explorer:
@@ -96,7 +44,7 @@ def luck_and_choices() -> Explorer:
         alt="One run's pseudo-regret rises steadily, while its realised regret wanders around it.",
         wrong=slider("% of pulls wrong", 0, 100, 30, step=5),
         sd=slider("noise σ", 0.0, 1.5, 1.0, step=0.1),
-        run=choice("run", range(1, runs + 1)),
+        run=slider("run", 1, runs, 1),
     )
 
 
@@ -126,7 +74,7 @@ def growth() -> Explorer:
             return f"The sublinear policy gets ahead, but only near T = 10^{digits:.0f}."
         crossing = 10**digits
         ax.plot(crossing, loss * crossing, "o", color=INK)
-        return f"The sublinear policy is ahead from about T = {float(f'{crossing:.2g}'):,.0f} on."
+        return f"The sublinear policy is ahead from about T = {rounded(crossing, 2)} on."
 
     return Explorer(
         fig,

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -63,18 +62,16 @@ def pull_by_pull() -> Explorer:
         )
 
     first = 3 * bandit.arms  # before this, elimination's intervals are taller than the picture
-    time = slider("pulls so far t", first, horizon - 1, 18)
-
-    def move(pulls: int) -> None:
-        time.value = min(max(time.value + pulls, first), horizon - 1)
-
     return Explorer(
         fig,
         draw,
         alt="Three confidence intervals under each of two policies. Elimination's are equally "
         "wide. UCB1's have nearly level tops, and the highest is pulled next.",
-        buttons={"Back one pull": partial(move, -1), "Next pull": partial(move, 1)},
-        t=time,
+        moves={
+            "Back one pull": lambda now: {"t": now["t"] - 1},
+            "Next pull": lambda now: {"t": now["t"] + 1},
+        },
+        t=slider("pulls so far t", first, horizon - 1, 18),
     )
 
 

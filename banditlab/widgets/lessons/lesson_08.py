@@ -1,12 +1,13 @@
 """Lesson 8: the paper's four panels, its authors' own figures, and a race between the grids."""
 
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
+lazy import pandas as pd
 
 from banditlab.bandits import GaussianBandit
 from banditlab.grids import arithmetic_grid, geometric_grid, minimax_grid
@@ -15,9 +16,6 @@ from banditlab.plots.theme import GREY
 from banditlab.policies import BaSE
 from banditlab.simulation import simulate
 from banditlab.widgets import Explorer, choice, figure, log_slider, slider
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 GRIDS = {"minimax": minimax_grid, "geometric": geometric_grid, "arithmetic": arithmetic_grid}
 SWEPT = {"a": "batches", "b": "arms", "c": "horizon", "d": "batches"}
@@ -42,9 +40,7 @@ def authors_figures() -> pd.DataFrame:
     >>> authors_figures().loc[1].tolist()[:2], float(authors_figures().regret[1])
     (['a', 'minimax'], 681.91)
     """
-    import pandas as pd
-
-    with files().joinpath("authors_code.csv").open(encoding="utf-8") as file:
+    with files().joinpath("authors_code.csv").open() as file:
         return pd.read_csv(file, comment="#")
 
 

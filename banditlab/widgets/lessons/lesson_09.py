@@ -1,8 +1,11 @@
-"""Telling worlds apart: a guessing game, and pictures of the overlap that makes it hard."""
+"""Lesson 9: a game of telling two worlds apart, why it is hard, and the adversary of a grid."""
+
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import ScalarFormatter
+from scipy.special import expit
 
 from banditlab.arrays import Floats
 from banditlab.plots.theme import BLUE, CYCLE, GREY, INK, ORANGE, VERMILLION
@@ -15,63 +18,57 @@ from banditlab.theory import (
 )
 from banditlab.theory.rates import Kind
 from banditlab.widgets import Explorer, choice, figure, log_slider
+from banditlab.widgets.game import Game
 
 MEANS = {"P": 0.0, "Q": 0.2}
 PULLS = (5, 10, 25, 50, 100, 250, 500, 1_000)
 
 
-def which_world(seed: int = 0) -> Explorer:
+def which_world(seed: int | None = None, deals: int = 120) -> Game:
     """Guess whether an arm's mean is 0 or 0.2, from as many pulls as you ask for.
 
     Examples
     --------
-    >>> game = which_world()
-    >>> game.set(n=1_000)
-    >>> game.press("It is world P")
-    >>> "of 1" in game.caption
-    True
+    >>> game = which_world(seed=0).spec["deals"][0]
+    >>> game["world"], game["best"][-1]
+    ('Q', 1.0)
     """
-    fig, ax = figure()
-    ax.set(xscale="log", xlim=(1, 1_100), ylim=(-1.2, 1.4))
+    rng, control = np.random.default_rng(seed), choice("pulls n", PULLS, 25)
+    stops, pulls = np.array(PULLS), np.arange(1, PULLS[-1] + 1)
+    drawn = np.union1d(np.geomspace(1, PULLS[-1], 90).round().astype(int), stops)
+    p, q = MEANS.values()
+
+    def deal() -> dict[str, Any]:
+        world = "PQ"[rng.integers(2)]
+        means = rng.normal(MEANS[world], 1, len(pulls)).cumsum() / pulls
+        evidence = stops * (q - p) * (means[stops - 1] - (p + q) / 2)
+        return {
+            "world": world,
+            "means": np.round(1000 * means[drawn - 1]).astype(int).tolist(),  # in thousandths
+            "best": expit(abs(evidence)).round(3).tolist(),  # the likelier world's probability
+        }
+
+    fig, ax = figure(size=(7.2, 3.1))
+    ax.set(xscale="log", xlim=(1, PULLS[-1]), ylim=(-1, 1))
     ax.set(xlabel="pulls of arm 1", ylabel="sample mean so far")
     ax.xaxis.set_major_formatter(ScalarFormatter())
-    for (world, mean), shade in zip(MEANS.items(), (BLUE, ORANGE), strict=True):
-        ax.axhline(mean, color=shade, label=f"true mean in world {world}")
+    worlds = [["P", p, BLUE], ["Q", q, ORANGE]]
+    for world, mean, shade in worlds:
+        ax.axhline(mean, color=shade, label=f"true mean in {world}")
     ax.legend(loc="upper right")
-    pulls = np.arange(1, PULLS[-1] + 1)
-    guesses: list[tuple[str, str, int]] = []  # what was said, the truth, and the pulls seen
-
-    def deal() -> tuple[str, Floats]:
-        rng = np.random.default_rng([seed, len(guesses)])
-        world = "PQ"[rng.integers(2)]
-        return world, rng.normal(MEANS[world], 1, len(pulls)).cumsum() / pulls
-
-    def guess(said: str) -> None:
-        guesses.append((said, deal()[0], widget.values["n"]))
-
-    def draw(n: int) -> str:
-        means = deal()[1]
-        ax.plot(pulls[:n], means[:n], color=INK, marker="o", markevery=[-1])
-        question = f"After {n:,} pulls the sample mean is {means[n - 1]:.2f}. Which world is this?"
-        if not guesses:
-            return question
-        said, truth, _ = guesses[-1]
-        right = sum(said == truth for said, truth, _ in guesses)
-        advantage = gaussian_total_variation(MEANS["P"], MEANS["Q"], n=[g[2] for g in guesses])
-        return (
-            f"{'Right' if said == truth else 'Wrong'}: that was world {truth}. You have {right} of "
-            f"{len(guesses)}. The best possible player expects {np.sum(1 + advantage) / 2:.1f}.\n"
-            f"A new world has been dealt. {question}"
-        )
-
-    widget = Explorer(
+    return Game(
+        "worlds.js",
         fig,
-        draw,
         alt="A running sample mean wanders around two close level lines, one for each world.",
-        buttons={"It is world P": lambda: guess("P"), "It is world Q": lambda: guess("Q")},
-        n=choice("pulls n", PULLS, 25),
+        opening="A coin picks the world. You see the pulls of arm 1, and name it.",
+        worlds=worlds,
+        control=control.describe(),
+        start=control.index,
+        stops=control.stops,
+        pulls=drawn.tolist(),
+        deals=[deal() for _ in range(deals)],
+        shuffled=seed is None,
     )
-    return widget
 
 
 def draw_overlap(ax: Axes, n: int) -> None:

@@ -1,0 +1,42 @@
+// The parts from which every widget's view is put together.
+
+// Make an HTML element. Children that are strings stay text.
+export function element(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+export function shape(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat(Infinity));
+  return node;
+}
+
+export function button(label, action) {
+  const node = element("button", { type: "button" }, label);
+  node.addEventListener("click", action);
+  return node;
+}
+
+// Lay a widget out in `el`, and return the element that holds its caption.
+export function layOut(el, { controls = [], buttons = [], picture, width }) {
+  const caption = element("div", { class: "banditlab-caption", role: "status" });
+  // The attribute stops JupyterLab from taking keys that are meant for a control.
+  const attributes = { style: `max-width: ${width}px`, "data-lm-suppress-shortcuts": true };
+  el.replaceChildren(
+    element(
+      "div",
+      { class: "banditlab-widget", ...attributes },
+      controls,
+      buttons.length ? element("div", { class: "banditlab-buttons" }, buttons) : [],
+      element("div", { class: "banditlab-picture" }, picture),
+      caption,
+    ),
+  );
+  return caption;
+}
+
+export const written = (number) => number.toLocaleString("en-US", { maximumSignificantDigits: 15 });
