@@ -5,7 +5,7 @@ Each name loads on first use, so that importing the package costs next to nothin
 
 lazy from . import design, experiment, plots, theory, widgets
 lazy from .bandits import Bandit, BernoulliBandit, EmpiricalBandit, GaussianBandit
-lazy from .checks import check, hint
+lazy from .checks import assignment, check, given, hint, student
 lazy from .design import optimal_design, regret_floor, worst_case
 lazy from .experiment import (
     Experiment,
@@ -74,6 +74,7 @@ __all__ = [
     "Thompson",
     "UCB1",
     "arithmetic_grid",
+    "assignment",
     "batched_least_squares",
     "check",
     "compare",
@@ -81,6 +82,7 @@ __all__ = [
     "exact_regret",
     "experiment",
     "geometric_grid",
+    "given",
     "hint",
     "k_aware_grid",
     "load_stroke_trial",
@@ -91,6 +93,7 @@ __all__ = [
     "regret_floor",
     "rehearse",
     "simulate",
+    "student",
     "sweep",
     "theory",
     "widgets",

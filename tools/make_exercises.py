@@ -1,6 +1,7 @@
 """Generate exercises/ from solutions/: `python tools/make_exercises.py [NN ...]`.
 
-The worked notebook gets its headings, rubric and nbgrader metadata on the way.
+The worked notebook gets its headings, rubric and nbgrader metadata on the way, and a section
+for each question that so far is written only in its set.
 """
 
 import argparse
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import nbformat
 
-from banditlab.checks.notebook import blank, stamp
+from banditlab.checks.notebook import blank, worked_notebook
 from banditlab.checks.sheet import load_sheet, sheet_names
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -21,7 +22,7 @@ def main() -> None:
         try:
             sheet = load_sheet(number)
             source = ROOT / "solutions" / f"{sheet.name}.ipynb"
-            worked = stamp(nbformat.read(source, as_version=4), sheet)
+            worked = worked_notebook(sheet, source.parent)
         except (ValueError, FileNotFoundError) as error:
             parser.exit(1, f"{error}\n")
         nbformat.write(worked, source)

@@ -7,25 +7,37 @@ can therefore run the same check again, far from the student's code, on that rec
 
 from .answer import Answer
 from .exercise import Exercise
-from .expect import expect, expect_frequencies, tally
-from .learner import check, hint
-from .playing import play
-from .sheet import Proof, Sheet, all_sheets, find
+from .expect import expect
+from .frequencies import expect_frequencies, tally
+from .handouts import handout
+from .learner import assignment, check, given, hint, student
+from .personal import Given, student_key, variants
+from .question import Proof
+from .sheet import Sheet, all_sheets, find, own_sheets
 from .verdict import Verdict, Wrong
+lazy from .playing import play
 
 __all__ = [
     "Answer",
     "Exercise",
+    "Given",
     "Proof",
     "Sheet",
     "Verdict",
     "Wrong",
     "all_sheets",
+    "assignment",
     "check",
     "expect",
     "expect_frequencies",
     "find",
+    "given",
+    "handout",
     "hint",
+    "own_sheets",
     "play",
+    "student",
+    "student_key",
     "tally",
+    "variants",
 ]

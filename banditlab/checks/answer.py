@@ -1,4 +1,4 @@
-"""The go-between of a check and an answer: live in a notebook, or replayed from a record."""
+"""A learner's answer as a check sees it: run live, or replayed from a record."""
 
 import copy
 import traceback
@@ -9,13 +9,15 @@ from typing import Any, Literal
 import numpy as np
 
 from .borrowing import PACKAGE, library_calls
+from .personal import Given
 from .values import plain, show
 from .verdict import Wrong
 
 # ["returned", value], ["raised", error, line] or ["called", argument's place, args, kwargs]
-Event = list[Any]
-Library = Collection[str] | Literal[True]
+type Event = list[Any]
+type Library = Collection[str] | Literal[True]
 WATCHED_CALLS = 3
+REPEATED_CALLS = 40
 
 
 class Stop(BaseException):
@@ -29,6 +31,17 @@ class Answer:
     lists go in as copies, and a random generator is swapped for one that only the answer draws
     from. A function may go in too, if the answer is to call it with plain values.
 
+    Attributes
+    ----------
+    rng
+        The check's own generator, for fresh inputs. The answer never draws from it.
+    given
+        The student's numbers.
+    suspects
+        For each case that was tried, a function that names the known mistakes which fit it.
+
+    Examples
+    --------
     >>> answer = Live("double", ["x"], lambda x: 2 * x)
     >>> answer(np.array([1, 2])), answer.latest
     ([2, 4], 'double(x=[1, 2])')
@@ -36,7 +49,11 @@ class Answer:
     [2, 4]
     """
 
+    rng: np.random.Generator
+    given: Given
+
     def __init__(self, name: str, parameters: Sequence[str]) -> None:
+        self.suspects: list[Callable[[], Collection[str]]] = []
         self.name = name
         self.parameters = parameters
         self.returned: Any = None
@@ -63,6 +80,17 @@ class Answer:
         """
         self._latest = None
         return self._result(self._ask(probe, args, {}))
+
+    def repeat(self, times: int, *args: Any) -> list[Any]:
+        """Call a random answer many times, and object unless its generator is all that it uses."""
+        self._latest = args, {}
+        trial, results = self._result(self._ask(_repeated, (times, *args), {}))
+        if trial != results[: len(trial)]:
+            raise Wrong(
+                "The same `rng` gave different results. Draw from the `rng` that you are given, "
+                "not from np.random or a generator of your own, so that a run can be repeated."
+            )
+        return results
 
     @property
     def latest(self) -> str:
@@ -94,6 +122,18 @@ class Answer:
             raise Wrong(message, values=[*args, *kwargs.values()], error=str(error)) from error
 
 
+def _repeated(function: Callable[..., Any], times: int, *args: Any) -> list[list[Any]]:
+    """Make a few calls with a copy of the generator, and then all of them with the generator."""
+
+    def calls(count: int, args: Sequence[Any]) -> list[Any]:
+        return [
+            function(*[arg.copy() if isinstance(arg, np.ndarray | list) else arg for arg in args])
+            for _ in range(count)
+        ]
+
+    return [calls(min(times // 4, REPEATED_CALLS), copy.deepcopy(args)), calls(times, args)]
+
+
 def _filled_in(value: Any) -> Any:
     items = value.values() if isinstance(value, dict) else value
     if isinstance(value, dict | list | tuple) and value and all(item is ... for item in items):
@@ -111,7 +151,7 @@ class Live(Answer):
         raw: Any,
         library: Library = (),
         forbid: Collection[str] = (),
-        seed: int = 0,
+        seed: int | Sequence[int] = 0,
     ) -> None:
         super().__init__(name, parameters)
         self.events: list[Event] = []

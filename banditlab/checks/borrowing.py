@@ -1,4 +1,4 @@
-"""Notice an answer that hands its work to the library."""
+"""A watch for answers that hand their work to the library."""
 
 import contextlib
 import gc
@@ -11,8 +11,8 @@ from typing import Any
 
 # The vocabulary that answers are written in, as opposed to results that they should work out.
 ALWAYS_ALLOWED = {"Bandit", "BernoulliBandit", "GaussianBandit", "Grid", "Policy", "State"}
-# An import, a function that the check handed over, and what stands in for print and input.
-_NOT_RESULTS = {"<module>", "Live", "Printed", "_no_input"}
+# An import, a function that the check handed over, what stands in for print and input, the alarm.
+_NOT_RESULTS = {"<module>", "Live", "Printed", "_no_input", "time_limit"}
 PACKAGE = str(Path(__file__).parents[1]) + os.sep
 
 

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from ..arrays import Floats, Ints
 from ..bandits import Bandit
 from ..design import Design
-from ..design.noise import normal_lattice
+from ..design.lattice import normal_lattice
 from ..grids import minimax_grid
 from ..policies import BaSE, Policy
 from .answer import Answer, Live, Stop

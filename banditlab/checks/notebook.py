@@ -2,12 +2,16 @@
 
 import copy
 import re
+from pathlib import Path
 
+import nbformat
 from nbformat import NotebookNode, from_dict
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from .exercise import Exercise
-from .sheet import Proof, Sheet
+from .question import EDITION, Proof
+from .sections import section
+from .sheet import Sheet
 from .verdict import points_text
 
 HEADING = re.compile(r"## (?:Exercise )?(\w\w\.\d+)\b.*")
@@ -24,10 +28,34 @@ KERNEL = {
 }
 
 
+def worked_notebook(sheet: Sheet, folder: Path) -> NotebookNode:
+    """Return a set's worked notebook, stamped.
+
+    It is read from the folder, if it is there. A question that has no section in it gets one
+    from the `question`, `solution` and `explanation` in its set.
+    """
+    path = Path(folder) / f"{sheet.name}.ipynb"
+    if path.exists():
+        notebook = nbformat.read(path, as_version=4)
+    else:
+        imports = new_code_cell("import math\n\nimport numpy as np\n\nimport banditlab as bl")
+        cells = [new_markdown_cell(f"# Exercises {sheet.number}"), imports]
+        notebook = new_notebook(cells=cells, metadata=from_dict(KERNEL))
+    texts = [cell.source if cell.cell_type == "markdown" else "" for cell in notebook.cells]
+    written = {heading[1] for text in texts if (heading := HEADING.match(text))}
+    end = len(texts) - texts[-1].startswith("## Next\n") if texts else 0
+    for id, question in sheet.questions.items():
+        if id not in written and question.question:
+            cells = section(question, sheet.references.get(id))
+            notebook.cells[end:end] = cells
+            end += len(cells)
+    return stamp(notebook, sheet)
+
+
 def stamp(notebook: NotebookNode, sheet: Sheet) -> NotebookNode:
     """Give a worked notebook its headings, rubrics and nbgrader metadata."""
     notebook = copy.deepcopy(notebook)
-    known: dict[str, Exercise | Proof] = {**sheet.exercises, **sheet.proofs}
+    known = sheet.questions
     sections: list[list[NotebookNode]] = [[]]
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and cell.source.startswith("## "):
@@ -43,8 +71,11 @@ def stamp(notebook: NotebookNode, sheet: Sheet) -> NotebookNode:
             _stamp_exercise(cells, known.pop(heading[1]))
         notebook.cells += cells
     if known:
-        raise ValueError(f"{sheet.name}: no cell starts with '## {next(iter(known))}'")
-    notebook.metadata["banditlab"] = {"set": sheet.number}
+        raise ValueError(
+            f"{sheet.name}: no cell starts with '## {next(iter(known))}', "
+            "and its set gives it no question="
+        )
+    notebook.metadata["banditlab"] = {"set": sheet.number, "edition": EDITION}
     notebook.nbformat_minor = 5
     return notebook
 

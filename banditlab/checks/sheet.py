@@ -1,49 +1,50 @@
 """An exercise set, the short ways to write its checks, and how sets are found."""
 
-import functools
+import copy
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NotRequired, TypedDict, TypeVar, Unpack
-
-import numpy as np
+import re
+import runpy
+import traceback
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NotRequired, Self, TypedDict, Unpack
 
 from . import sets
 from .answer import Answer, Library
-from .exercise import Exercise
-from .expect import expect, expect_frequencies, tally
+from .cases import Cases, Choice, Draw, Formula, Mistakes
+from .exercise import Exercise, Key
+from .expect import expect
+from .personal import Given, Numbers
+from .question import Proof
+from .verdict import Wrong
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Variants = Mapping[str, Callable[..., Any]]
+type Personal[T] = T | Callable[[Given], T]
+OWN_SET = re.compile(r"set_[a-z][a-z0-9]_\w+")
 
 
-class About(TypedDict):
-    """What every checked exercise states. See `Exercise`."""
+class Text(TypedDict):
+    """What any question may state. See `Question`."""
+
+    hints: Sequence[str]
+    section: NotRequired[str]
+    lesson: NotRequired[str]
+    edition: NotRequired[int]
+    question: NotRequired[str]
+    solution: NotRequired[str]
+    explanation: NotRequired[str]
+
+
+class About(Text):
+    """What a checked exercise states. See `Exercise`."""
 
     points: float
     level: str
-    hints: Sequence[str]
+    numbers: NotRequired[Sequence[Numbers]]
     library: NotRequired[Library]
     forbid: NotRequired[Sequence[str]]
     seconds: NotRequired[float]
-
-
-@dataclass(frozen=True)
-class Proof:
-    """A written answer, marked by hand. The rubric maps each step to its points."""
-
-    id: str
-    title: str
-    hints: Sequence[str]
-    rubric: Mapping[str, float]
-    level: str = "written proof"
-
-    @property
-    def points(self) -> float:
-        """The points of the whole rubric."""
-        return sum(self.rubric.values())
 
 
 class Sheet:
@@ -51,7 +52,8 @@ class Sheet:
 
     >>> sheet = Sheet("set_99_arithmetic")
     >>> @sheet.formula("99.1", "Double", points=1, level="warm-up", hints=["Add it to itself."],
-    ...                cases=[2, 3], mistakes={"That is the square.": lambda x: x * x})
+    ...                cases=[2, 3], draw=lambda rng: rng.uniform(3, 9),
+    ...                mistakes={"That is the square.": lambda x: x * x})
     ... def double(x):
     ...     return 2 * x
     >>> print(sheet.exercises["99.1"].run(lambda x: x**2)[0])
@@ -68,26 +70,70 @@ class Sheet:
     def __init__(self, module: str) -> None:
         self.name = module.rpartition(".")[2].removeprefix("set_")
         self.number = self.name.partition("_")[0]
+        self.own = not self.number.isdigit()
         self.exercises: dict[str, Exercise] = {}
         self.proofs: dict[str, Proof] = {}
+        self.references: dict[str, Callable[..., Any]] = {}  # of the formulas
+        self._lesson = self.name if module.startswith(sets.__name__) else ""
 
     @property
     def possible(self) -> float:
         """The points of the checked exercises."""
         return sum(exercise.points for exercise in self.exercises.values())
 
-    def exercise(self, id: str, title: str, *, name: str, **about: Unpack[About]) -> Exercise:
-        """Add an exercise whose parts you write. `name` is "answer" or "answer(a, b)"."""
+    @property
+    def questions(self) -> dict[str, Exercise | Proof]:
+        """The exercises and the proofs, by id."""
+        return {**self.exercises, **self.proofs}
+
+    def as_answered(self, edition: int | None, ids: Collection[str] = ()) -> Self:
+        """Return the set without the questions that were added after a notebook was handed out.
+
+        `edition` is the notebook's own, if it states one, and `ids` are those that it mentions.
+
+        >>> "01.1" in load_sheet("01").as_answered(None).exercises
+        True
+        """
+        seen = [question.edition for id, question in self.questions.items() if id in ids]
+        latest, sheet = max([edition or 1, *seen]), copy.copy(self)
+        sheet.exercises = {id: e for id, e in self.exercises.items() if e.edition <= latest}
+        sheet.proofs = {id: p for id, p in self.proofs.items() if p.edition <= latest}
+        return sheet
+
+    def _details(self, id: str, stated: Mapping[str, Any]) -> dict[str, Any]:
+        if id in self.questions:
+            raise ValueError(f"two questions have the id {id!r}")
+        if self.own and not re.fullmatch(rf"{self.number}\.\d+", id):
+            raise ValueError(f'ids in this set look like "{self.number}.1", got {id!r}')
+        return {"lesson": self._lesson, "own": self.own, **stated}
+
+    def exercise(
+        self,
+        id: str,
+        title: str,
+        *,
+        name: str,
+        examples: Sequence[tuple[Any, Any]] = (),
+        **about: Unpack[About],
+    ) -> Exercise:
+        """Add an exercise whose parts you write. `name` is "answer" or "answer(a, b)".
+
+        `examples` are pairs of a case and its result, for students who lack the set itself.
+        """
         name, _, rest = name.partition("(")
         parameters = rest.rstrip(")").replace(",", " ").split()
-        self.exercises[id] = Exercise(id, title, name=name, parameters=parameters, **about)
-        return self.exercises[id]
+        exercise = Exercise(id, title, name=name, parameters=parameters, **self._details(id, about))
+        exercise.examples = lambda: [Formula.written_out(*pair) for pair in examples]
+        self.exercises[id] = exercise
+        return exercise
 
     def proof(
-        self, id: str, title: str, *, hints: Sequence[str], rubric: Mapping[str, float]
+        self, id: str, title: str, *, rubric: Mapping[str, float], **text: Unpack[Text]
     ) -> None:
-        """Add a written proof."""
-        self.proofs[id] = Proof(id, title, hints, rubric)
+        """Add a written proof. The rubric maps each step to its points."""
+        if not rubric or min(rubric.values()) <= 0:
+            raise ValueError(f"the rubric of {id} needs at least one step, each with some points")
+        self.proofs[id] = Proof(id, title, rubric=rubric, **self._details(id, text))
 
     def value(
         self,
@@ -95,101 +141,143 @@ class Sheet:
         title: str,
         *,
         name: str,
-        expected: Any,
-        mistakes: Mapping[str, Any],
+        expected: Personal[Any],
+        mistakes: Personal[Mapping[str, Any]] = frozendict(),
         rtol: float = 1e-3,
         atol: float = 1e-9,
         **about: Unpack[About],
     ) -> None:
-        """Add an exercise whose answer is a value, which the diagnosis never gives away."""
+        """Add an exercise whose answer is a value, which the diagnosis never gives away.
 
-        @self.exercise(id, title, name=name, **about).part
+        `expected` and `mistakes` may be functions of the student's numbers.
+        """
+
+        def key_for(given: Given) -> Key:
+            return Key(_for(given, expected), _for(given, mistakes), rtol, atol)
+
+        exercise = self.exercise(id, title, name=name, **about)
+        exercise.key_for = key_for
+
+        @exercise.part
         def _(answer: Answer) -> None:
+            right, wrong, *_ = key_for(answer.given)
+            if len(exercise.numbers) > 1:
+                published = key_for(exercise.given()).expected
+                wrong = {"That is the answer for other numbers than yours.": published, **wrong}
             other = "That is not the right value."
-            expect(
-                answer.value,
-                expected,
-                mistakes,
-                otherwise=other,
-                rtol=rtol,
-                atol=atol,
-                reveal=False,
-            )
+            expect(answer.value, right, wrong, otherwise=other, rtol=rtol, atol=atol, reveal=False)
 
-    def formula(
+    def judgement(
+        self,
+        id: str,
+        title: str,
+        *,
+        name: str,
+        right: Personal[str],
+        wrong: Personal[Mapping[str, str]],
+        **about: Unpack[About],
+    ) -> None:
+        """Add a choice among readings of a result. `wrong` maps each bad one to its diagnosis.
+
+        Both may be functions of the student's numbers. The answer is a reading's letter.
+        """
+
+        def key_for(given: Given) -> Key:
+            letters = {text: letter for letter, text in given._readings.items()}
+            diagnoses = {why: letters[text] for text, why in _for(given, wrong).items()}
+            return Key(letters[_for(given, right)], diagnoses, 0, 0)
+
+        exercise = self.exercise(id, title, name=name, **about)
+        exercise.readings = lambda given: [_for(given, right), *_for(given, wrong)]
+        exercise.key_for = key_for
+
+        @exercise.part
+        def _(answer: Answer) -> None:
+            chosen = chosen_reading(answer)
+            if chosen != _for(answer.given, right):
+                raise Wrong(_for(answer.given, wrong)[chosen], you_chose=chosen)
+
+    def formula[F: Callable[..., Any]](
         self,
         id: str,
         title: str,
         *,
         cases: Sequence[Any],
-        mistakes: Variants,
+        draw: Draw | Sequence[Draw] = (),
+        mistakes: Mistakes = frozendict(),
+        examples: Sequence[Any] | None = None,
+        diagnose: Callable[..., str | None] | None = None,
         rtol: float = 1e-6,
         atol: float = 1e-9,
         **about: Unpack[About],
-    ) -> Callable[[Function], Function]:
-        """Add an exercise whose answer must agree, on each case, with the decorated function."""
+    ) -> Callable[[F], F]:
+        """Add an exercise whose answer must agree with the decorated function.
 
-        def part(reference: Callable[..., Any], case: Any, answer: Answer) -> None:
-            got, expected = answer(*_arguments(case)), reference(*_arguments(case))
-            expect(got, expected, _results(mistakes, case), rtol=rtol, atol=atol)
+        It is tried on each of the `cases`, and on fresh ones from `draw(rng)`. For a mistake that
+        no one function imitates, `diagnose(got, *case)` may return a diagnosis.
+        """
 
-        return self._from_reference(id, title, cases, part, [], about)
+        def add(reference: F) -> F:
+            kind = Formula(reference, mistakes, cases, rtol, atol, diagnose)
+            self._add_cases(id, title, kind, draw, examples, about)
+            self.references[id] = reference
+            return reference
 
-    def choice(
+        return add
+
+    def choice[F: Callable[..., Any]](
         self,
         id: str,
         title: str,
         *,
         cases: Sequence[Any],
-        mistakes: Variants,
+        draw: Draw | Sequence[Draw] = (),
+        mistakes: Mistakes = frozendict(),
+        examples: Sequence[Any] | None = None,
         draws: int = 1_000,
         **about: Unpack[About],
-    ) -> Callable[[Function], Function]:
+    ) -> Callable[[F], F]:
         """Add an exercise whose answer takes a case and then `rng`, and picks an arm at random.
 
         The decorated function and the mistakes take the case alone, and give each arm's chance.
         """
 
-        def part(reference: Callable[..., Any], case: Any, answer: Answer) -> None:
-            chances = reference(*_arguments(case))
-            args = (*_arguments(case), np.random.default_rng(0))
-            counts = tally(answer, args, len(chances), draws)
-            expect_frequencies(counts, chances, _results(mistakes, case))
-
-        return self._from_reference(id, title, cases, part, ["rng"], about)
-
-    def _from_reference(
-        self,
-        id: str,
-        title: str,
-        cases: Sequence[Any],
-        part: Callable[..., None],
-        extra: list[str],
-        about: About,
-    ) -> Callable[[Function], Function]:
-        def add(reference: Function) -> Function:
-            exercise = self.exercise(id, title, name=reference.__name__, **about)
-            exercise.parameters = [*inspect.signature(reference).parameters, *extra]
-            exercise.parts = [functools.partial(part, reference, case) for case in cases]
+        def add(reference: F) -> F:
+            kind = Choice(reference, mistakes, cases, draws)
+            self._add_cases(id, title, kind, draw, examples, about)
             return reference
 
         return add
 
+    def _add_cases(
+        self,
+        id: str,
+        title: str,
+        kind: Cases,
+        draw: Draw | Sequence[Draw],
+        examples: Sequence[Any] | None,
+        about: About,
+    ) -> None:
+        draws = [draw] if callable(draw) else draw
+        if not (kind.cases or draws):
+            raise ValueError(f"{id} has nothing to try an answer on: give it cases, or draw")
+        exercise = self.exercise(id, title, name=kind.reference.__name__, **about)
+        exercise.parameters = [*inspect.signature(kind.reference).parameters, *kind.extra]
+        exercise.parts, exercise.trials = kind.parts(), kind.trials(draws)
+        exercise.examples = lambda: kind.examples(examples, draws)
 
-def _arguments(case: Any) -> list[Any]:
-    """A tuple is several arguments, and a list is a fresh array."""
-    args = case if type(case) is tuple else (case,)
-    return [np.array(arg) if isinstance(arg, list | np.ndarray) else arg for arg in args]
+
+def _for[T](given: Given, value: Personal[T]) -> T:
+    return value(given) if callable(value) else value
 
 
-def _results(mistakes: Variants, case: Any) -> dict[str, Any]:
-    results = {}
-    for message, variant in mistakes.items():
-        try:
-            results[message] = variant(*_arguments(case))
-        except ArithmeticError, ValueError, IndexError:
-            continue  # this mistake gives no result on this case
-    return results
+def chosen_reading(answer: Answer) -> str:
+    """Return the reading whose letter the answer is, or raise `Wrong` if it is no such letter."""
+    readings, value = answer.given._readings, answer.value
+    letter = value.strip("(). ").upper() if isinstance(value, str) else ""
+    if letter not in readings:
+        raise Wrong('Answer with the letter of one reading, in quotes, such as "A".', got=value)
+    return readings[letter]
 
 
 def sheet_names() -> dict[str, str]:
@@ -225,17 +313,54 @@ def all_sheets() -> list[Sheet]:
     return [load_sheet(number) for number in sheet_names()]
 
 
-def find(id: str) -> Exercise | Proof:
-    """Look an exercise up by its id.
+def own_sheets(folder: Path) -> dict[str, Sheet]:
+    """Load an instructor's exercise sets, the files `set_XX_name.py` in a folder, by their `XX`.
+
+    Those files are run. A mistake in one is a ValueError that names the file and the line.
+    """
+    sheets: dict[str, Sheet] = {}
+    for path in sorted(Path(folder).glob("set_*.py")):
+        if not OWN_SET.fullmatch(path.stem):
+            raise ValueError(
+                f"{path}: name the file like set_hw_extras.py. Its two characters after set_ "
+                "start its ids, and the first is a small letter, since digits are the course's."
+            )
+        try:
+            sheet = runpy.run_path(str(path), run_name=path.stem).get("sheet")
+        except Exception as error:
+            steps = traceback.walk_tb(error.__traceback__)
+            lines = [f", line {n}" for frame, n in steps if frame.f_code.co_filename == str(path)]
+            where = f"{path}{lines[-1] if lines else ''}"
+            raise ValueError(f"{where}: {type(error).__name__}: {error}") from error
+        if not isinstance(sheet, Sheet) or f"set_{sheet.name}" != path.stem:
+            raise ValueError(f"{path} must have the line `sheet = Sheet(__name__)`")
+        if idle := [id for id, e in sheet.exercises.items() if not (e.parts or e.trials)]:
+            raise ValueError(f"{path}: {idle[0]} has no part, so that any answer would pass")
+        if sheets.setdefault(sheet.number, sheet) is not sheet:
+            raise ValueError(f"{path}: another file also starts with set_{sheet.number}_")
+    return sheets
+
+
+def find(id: str, own: Mapping[str, Sheet] = frozendict()) -> Exercise | Proof:
+    """Look an exercise up by its id, in the course or among an instructor's `own` sets.
 
     >>> find("01.1").title
     'Gaps'
     """
+    number = full_id(id).partition(".")[0]
+    known = (own.get(number) or load_sheet(number)).questions
+    if full_id(id) not in known:
+        raise ValueError(f"there is no exercise {id!r}; that set has {', '.join(known)}")
+    return known[full_id(id)]
+
+
+def full_id(id: str) -> str:
+    """Return an id as the course writes it.
+
+    >>> full_id(" 1.3")
+    '01.3'
+    """
     if not isinstance(id, str):
         raise TypeError(f'id must be text in quotes, such as "01.1", got {id!r}')
     number, dot, rest = id.strip().partition(".")
-    sheet = load_sheet(number.zfill(2))
-    known: dict[str, Exercise | Proof] = {**sheet.exercises, **sheet.proofs}
-    if (full := sheet.number + dot + rest) not in known:
-        raise ValueError(f"there is no exercise {id!r}; that set has {', '.join(known)}")
-    return known[full]
+    return number.zfill(2) + dot + rest

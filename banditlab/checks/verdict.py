@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from .values import show
 
-Status = Literal["passed", "wrong", "unanswered", "stopped"]
+type Status = Literal["passed", "wrong", "unanswered", "stopped"]
 
 
 class Wrong(Exception):
@@ -80,6 +80,8 @@ class Verdict:
     possible: float
     findings: tuple[Finding, ...] = ()
     notes: tuple[str, ...] = ()
+    reread: str = ""
+    provisional: bool = False  # only visible examples were tried, and hidden ones give the points
 
     @property
     def passed(self) -> bool:
@@ -89,6 +91,8 @@ class Verdict:
     @property
     def outcome(self) -> str:
         """The status in words."""
+        if self.provisional and self.passed:
+            return "no fault found"
         if self.status == "wrong":
             return "partly right" if self.points else "not right yet"
         words = {"passed": "correct", "unanswered": "not answered yet", "stopped": "stopped"}
@@ -97,6 +101,8 @@ class Verdict:
     @property
     def score(self) -> str:
         """The points in words."""
+        if self.provisional:
+            return f"Worth {points_text(self.possible)}, marked after you hand in"
         return f"{self.points:g} of {points_text(self.possible)}"
 
     def __bool__(self) -> bool:
@@ -110,6 +116,7 @@ class Verdict:
         ask = f'For a hint, run bl.hint("{self.id}").'
         if self.status == "unanswered":
             return f"{head}\nWrite your answer above, then run both cells. {ask}"
+        ask += f"\nTo reread: {self.reread}." * bool(self.reread)
         blocks = [f"{head} {self.score}.", *self.notes, *map(str, self.findings)]
         return "\n\n".join(blocks if self.passed else [*blocks, ask])
 

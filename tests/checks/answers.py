@@ -22,13 +22,10 @@ class Answers:
     wrong: list
 
 
-@functools.cache
-def notebook_answers(folder, number):
+def answers_in(notebook, sheet):
     """Run a notebook up to each check, and collect the answer that would be checked there."""
-    sheet = load_sheet(number)
-    path = ROOT / folder / f"{sheet.name}.ipynb"
     namespace, answers = {"__name__": "__main__"}, {}
-    for cell in json.loads(path.read_bytes())["cells"]:
+    for cell in notebook["cells"]:
         grade_id = cell["metadata"].get("nbgrader", {}).get("grade_id", "")
         if grade_id.startswith("check-"):
             id = grade_id.removeprefix("check-").replace("-", ".")
@@ -36,6 +33,13 @@ def notebook_answers(folder, number):
         elif cell["cell_type"] == "code" and WORKED not in cell["metadata"].get("tags", []):
             exec("".join(cell["source"]), namespace)
     return answers
+
+
+@functools.cache
+def notebook_answers(folder, number):
+    """The answers in one of the course's notebooks."""
+    sheet = load_sheet(number)
+    return answers_in(json.loads((ROOT / folder / f"{sheet.name}.ipynb").read_bytes()), sheet)
 
 
 def verdict_of(id, answer, replay=True):

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from .. import Answer, Sheet, Wrong, expect
+from .. import Answer, Sheet, Wrong, expect, variants
 
 sheet = Sheet(__name__)
 BANDITS = ["GaussianBandit", "BernoulliBandit"]  # which know their own gaps
@@ -110,6 +110,7 @@ sheet.value(
         "Regret is the sum over arms of the gap times the expected number of pulls.",
         "Headline 1 is the best. Headline 0 is expected to be shown to half of 20,000 readers.",
     ],
+    numbers=variants(readers=[20_000]),
     expected=10_000 * 0.02 + 4_000 * 0.03,
     mistakes={
         "That is the regret for one reader. There are 20,000 of them.": 0.016,
