@@ -4,7 +4,8 @@ Arguments that a figure would sweep (``n``, ``horizon``, ``gap``, ``kl``) may be
 in gives a number out.
 """
 
-from .adaptive import AdaptiveConstruction, adaptive_lower_bound
+from .adaptive_grids import AdaptiveConstruction, adaptive_lower_bound
+from .base_bounds import base_geometric_bound, base_minimax_bound
 from .choice import choice_probabilities
 from .concentration import hoeffding_radius, hoeffding_tail, subgaussian_radius, subgaussian_tail
 from .exact import exact_regret
@@ -18,6 +19,7 @@ from .information import (
     kl_divergence,
     overlap_bound,
     pinsker_bound,
+    square_root_bound,
     total_variation,
     tree_bound,
 )
@@ -30,8 +32,8 @@ from .rates import (
     minimax_rate,
     problem_dependent_rate,
 )
-from .sequential import lai_robbins_constant, ucb1_bound
-from .static import (
+from .sequential_bounds import lai_robbins_constant, ucb1_bound
+from .static_grids import (
     any_static_lower_bound,
     hardest_gap,
     static_batch_bounds,
@@ -45,6 +47,8 @@ __all__ = [
     "ExponentFit",
     "adaptive_lower_bound",
     "any_static_lower_bound",
+    "base_geometric_bound",
+    "base_minimax_bound",
     "batches_needed",
     "batches_sufficient",
     "bernoulli_kl",
@@ -70,6 +74,7 @@ __all__ = [
     "overlap_bound",
     "pinsker_bound",
     "problem_dependent_rate",
+    "square_root_bound",
     "static_batch_bounds",
     "static_instances",
     "static_lower_bound",

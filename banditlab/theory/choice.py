@@ -7,6 +7,7 @@ some nine digits, so the work does not grow with ``n``.
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy from scipy.special import betainc, betaincc, gammaln, log_ndtr, roots_sh_legendre, xlogy
 
 from ..arrays import Floats
 from ..bandits import Bandit
@@ -72,8 +73,6 @@ def _nodes(low: Floats, high: Floats, step: Floats) -> tuple[Floats, NDArray, ND
 
 def _gaussian(gaps: Floats, copies: NDArray, n: Floats, depth: float) -> Floats:
     """Integrate over the winning mean x, in standard errors above the best true mean."""
-    from scipy.special import log_ndtr
-
     arms = copies.sum()
     hopeless = 2 * np.sqrt(depth)
     behind = np.minimum(np.outer(np.minimum(gaps, hopeless), np.sqrt(n)), hopeless)
@@ -90,8 +89,6 @@ def _gaussian(gaps: Floats, copies: NDArray, n: Floats, depth: float) -> Floats:
 
 def _bernoulli(means: Floats, copies: NDArray, n: Floats, depth: float) -> Floats:
     """Sum over the winning count k. A uniform draw u for each arm settles ties."""
-    from scipy.special import roots_sh_legendre
-
     arms = copies.sum()
     *counts_to_sum, contested = _winning_counts(means, arms, n, depth)
     chances = np.outer(means == means[-1], np.full(len(n), 1 / copies[-1]))
@@ -134,8 +131,6 @@ def _count_chances(
 
 def _stirling(m: Floats) -> Floats:
     """log(m!) - m log m + m, by Stirling's series where subtracting would lose digits."""
-    from scipy.special import gammaln, xlogy
-
     small, large = np.arange(100), np.maximum(m, 100)
     table = gammaln(small + 1) - xlogy(small, small) + small
     series = np.log(2 * np.pi * large) / 2 + (1 - 1 / (30 * large**2)) / (12 * large)
@@ -144,8 +139,6 @@ def _stirling(m: Floats) -> Floats:
 
 def _fewer(k: Floats, n: Floats, p: float) -> Floats:
     """The chance of fewer than k successes in n."""
-    from scipy.special import betainc, betaincc
-
     chance = (k > 0).astype(float)
     unsure = (k > 0) & (k < n * p + _reach(n, p, TAIL))
     k, n = k[unsure], n[unsure]

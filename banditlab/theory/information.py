@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.special import erf, rel_entr
 
 from ..arrays import Floats
 from ..bandits import Bandit
@@ -108,8 +109,6 @@ def gaussian_total_variation(
     >>> round(bl.theory.gaussian_total_variation(0.0, 0.2, n=100), 4)
     0.6827
     """
-    from scipy.special import erf
-
     return plain(erf(np.sqrt(at_least("n", n, 0) * gaussian_kl(mean, other, sd)) / 2))
 
 
@@ -140,7 +139,7 @@ def bretagnolle_huber_bound(kl: ArrayLike) -> Any:
 
 
 def overlap_bound(kl: ArrayLike) -> Any:
-    r"""The testing inequality: a lower bound on the sum of any test's two chances of error.
+    r"""The Bretagnolle-Huber inequality: a floor under the sum of a test's two chances of error.
 
     .. math:: P(\text{say } Q) + Q(\text{say } P) \ge 1 - \mathrm{TV} \ge e^{-\mathrm{KL}}/2
 
@@ -150,6 +149,22 @@ def overlap_bound(kl: ArrayLike) -> Any:
     0.5
     """
     return plain(np.exp(-divergences(kl)) / 2)
+
+
+def square_root_bound(chance: ArrayLike, kl: ArrayLike) -> Any:
+    r"""The square-root lemma: a floor under an event's chance in a second world.
+
+    .. math:: \sqrt{Q(B)} \ge \sqrt{P(B)} - \sqrt{\mathrm{KL}}
+
+    ``chance`` is :math:`P(B)`, and the divergence may be taken in either direction. For a rare
+    event this keeps far more than :math:`P(B)` minus `pinsker_bound`.
+
+    Examples
+    --------
+    >>> bl.theory.square_root_bound(chance=1 / 16, kl=1 / 64)
+    0.015625
+    """
+    return plain(np.maximum(np.sqrt(chances("chance", chance)) - np.sqrt(divergences(kl)), 0) ** 2)
 
 
 def tree_bound(kl: ArrayLike) -> Any:
@@ -191,8 +206,6 @@ def _two_laws(p: ArrayLike, q: ArrayLike) -> tuple[Floats, Floats]:
 
 def kl_terms(p: Floats, q: Floats, rise: Floats) -> Floats:
     """p log(p/q) + q - p, with rise = q - p. No term is negative, so their sum loses nothing."""
-    from scipy.special import rel_entr
-
     close = np.abs(rise) < 1e-4 * p
     x = np.where(close, rise, 0) / np.where(close, p, 1)
     return np.where(close, p * x**2 * (1 / 2 - x / 3 + x**2 / 4), rel_entr(p, q) + rise)

@@ -5,11 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.special import ndtri, stdtrit
 
 from ..validation import number, whole_number
 from ._arrays import at_least, batches_within, counts, plain, positives
 
-Kind = Literal["minimax", "problem-dependent"]
+type Kind = Literal["minimax", "problem-dependent"]
 
 
 def is_minimax(kind: Kind) -> bool:
@@ -169,8 +170,6 @@ def fit_exponent(
     >>> print(bl.theory.fit_exponent([100, 1_000, 10_000, 100_000], [21, 103, 460, 2170]))
     0.669 (95% interval 0.647 to 0.692)
     """
-    from scipy.special import ndtri, stdtrit
-
     horizons, regrets = positives("horizons", horizons), positives("regrets", regrets)
     if horizons.ndim != 1 or horizons.shape != regrets.shape:
         raise ValueError(

@@ -100,7 +100,8 @@ def any_static_lower_bound(
         R^*_\text{minimax} \ge \frac{e^{-1/2}}{8} \sqrt{K - 1}\, T^{e_M}, \qquad
         R^*_\text{problem-dependent} \ge \frac{e^{-1/2}}{16} (K - 1)\, T^{1/M}
 
-    The constants, about 0.076 and 0.038, are those of this course's proof.
+    The constants, about 0.076 and 0.038, are those of lesson 9's proof. With ``batches=horizon``
+    it covers every policy, batched or not, and the first bound is about :math:`0.076\sqrt{KT}`.
 
     Examples
     --------
