@@ -37,6 +37,10 @@ class Design(Elimination):
         Whether the grid was made for this `sd` and no other, as `optimal_design`'s is. Rewards
         known to have another noise scale are then refused. If only the data reveal it, σ follows
         the data, and `misfit` says so.
+    catch_up
+        Whether the shares apply to all the survivors' pulls since the first batch, and not to the
+        next batch alone. Each arm then gets the next batch in proportion to what it is short of.
+        It makes a difference from four batches on, where `optimal_design` uses it.
 
     Examples
     --------
@@ -55,11 +59,12 @@ class Design(Elimination):
         cutoffs: Iterable[float] = (),
         sd: float | None = None,
         guard: bool = False,
+        catch_up: bool = False,
     ) -> None:
         super().__init__(sd)
         if guard and sd is None:
             raise ValueError("guard=True needs the sd that the design was made for")
-        self.guard = bool(guard)
+        self.guard, self.catch_up = bool(guard), bool(catch_up)
         self.grid: Grid = Grid(grid)
         if isinstance(cutoffs, str) or not np.iterable(cutoffs):
             raise TypeError(f"cutoffs must be a list of numbers such as [2.5], got {cutoffs!r}")
@@ -152,9 +157,14 @@ class Design(Elimination):
     def split(self, state: State, size: Ints, rng: Generator) -> Ints:
         if not self._fades(state):
             return super().split(state, size, rng)
+        shares = self.shares(state)
+        if self.catch_up and state.batch > 1:
+            had = np.maximum(state.pulls - self.grid[0] / state.arms, 0) * (shares > 0)
+            pool = had.sum(axis=-1) + np.maximum(size, 1)
+            shares = np.maximum(shares * (pool / shares.sum(axis=-1))[:, None] - had, 0)
         # Lay the shares end to end and round each boundary with one random offset. Every arm gets
         # its share on average and within one pull, and no pull is lost.
-        edges = self.shares(state).cumsum(axis=-1)
+        edges = shares.cumsum(axis=-1)
         edges = edges / edges[:, -1:] * size[:, None]
         whole = np.floor(edges)
         whole += edges - whole > rng.random((len(size), 1))

@@ -1,7 +1,7 @@
 """A fast, smooth estimate of a design's regret, for an optimiser to call hundreds of times.
 
-It plays the rule of `Design` with fractional pulls, in units where the horizon and the noise
-scale are both 1. Three devices make a thousand runs as good as tens of thousands:
+It plays the rule of `Design`, catching up, with fractional pulls, in units where the horizon and
+the noise scale are both 1. Three devices make a thousand runs as good as tens of thousands:
 
 - The noise is quasi-random, and the same for every design and instance.
 - The best arm's noise in the last exploring batch is not drawn but integrated out.
@@ -52,8 +52,8 @@ def model_regret(
         np.ascontiguousarray(gaps * np.sqrt(horizon), float32),
         noise,
         weights,
-        np.zeros((4, gaps.shape[1], runs), float32),
-        np.zeros((6, runs), float32),
+        np.zeros((5, gaps.shape[1], runs), float32),
+        np.zeros((7, runs), float32),
         regret,
     )
     return regret * np.sqrt(horizon)
@@ -72,28 +72,29 @@ def _play(
 ) -> None:
     """Fill `regret`. Runs are the inner loop throughout, so the processor takes many at once."""
     blocks, exploring, arms, runs = noise.shape
-    # For each arm: its pulls n, 1 / sqrt(n), its mean, and 1 - u, the root of its share.
-    pulls, errors, means, rooms = per_arm[0], per_arm[1], per_arm[2], per_arm[3]
+    # For each arm: its pulls n, 1 / sqrt(n), its mean, its share (1 - u)², and what it is owed.
+    pulls, errors, means, shares, owed = per_arm[0], per_arm[1], per_arm[2], per_arm[3], per_arm[4]
     lead, lead_error, lead_gap = per_run[0], per_run[1], per_run[2]
-    shares, root, cost = per_run[3], per_run[4], per_run[5]
+    all_shares, all_owed, pool, cost = per_run[3], per_run[4], per_run[5], per_run[6]
+    first = sizes[0] / float32(arms)
     for i in range(len(gaps)):
         block = i % blocks
         for a in range(arms):
             for r in range(runs):
-                pulls[a, r], means[a, r], rooms[a, r] = ZERO, ZERO, ONE
+                pulls[a, r], means[a, r], shares[a, r], owed[a, r] = ZERO, ZERO, ONE, ONE
         for r in range(runs):
-            shares[r], cost[r] = arms, ZERO
+            all_owed[r], cost[r] = arms, ZERO
         for m in range(exploring):
             size, last = sizes[m], m == exploring - 1
             for r in range(runs):
-                root[r] = np.sqrt(size / shares[r])
-                lead[r], lead_gap[r], shares[r] = -FAR, ZERO, ZERO
+                pool[r] = size / all_owed[r]
+                lead[r], lead_gap[r] = -FAR, ZERO
             for a in range(arms):
                 gap, draws = gaps[i, a], noise[block, m, a]
-                n, error, mean, room = pulls[a], errors[a], means[a], rooms[a]
+                n, error, mean, share, due = pulls[a], errors[a], means[a], shares[a], owed[a]
                 for r in range(runs):
-                    spread = room[r] * root[r]
-                    new = spread * spread
+                    new = due[r] * pool[r]
+                    spread = np.sqrt(new)
                     n[r] += new
                     error[r] = ONE / np.sqrt(n[r])
                     mean[r] += (spread * draws[r] - new * (gap + mean[r])) * error[r] * error[r]
@@ -101,28 +102,39 @@ def _play(
                 if last and a == 0:
                     continue
                 for r in range(runs):
-                    ahead = float32((room[r] > ZERO) & (mean[r] > lead[r]))
+                    ahead = float32((share[r] > ZERO) & (mean[r] > lead[r]))
                     lead[r] = ahead * mean[r] + (ONE - ahead) * lead[r]
                     lead_error[r] = ahead * error[r] + (ONE - ahead) * lead_error[r]
                     lead_gap[r] = ahead * gap + (ONE - ahead) * lead_gap[r]
             if last:
                 break
+            for r in range(runs):
+                all_shares[r], all_owed[r], pool[r] = ZERO, ZERO, sizes[m + 1]
+            half = HALF * cutoffs[m]
             for a in range(arms):
-                half, error, mean, room = HALF * cutoffs[m], errors[a], means[a], rooms[a]
+                n, error, mean, share = pulls[a], errors[a], means[a], shares[a]
                 for r in range(runs):
                     lag = (lead[r] - mean[r]) / (half * (error[r] + lead_error[r]))
-                    room[r] = max(ONE - lag, ZERO) * float32(room[r] > ZERO)
-                    shares[r] += room[r] * room[r]
+                    room = max(ONE - lag, ZERO) * float32(share[r] > ZERO)
+                    share[r] = room * room
+                    all_shares[r] += share[r]
+                    pool[r] += (n[r] - first) * float32(room > ZERO)
+            for a in range(arms):
+                n, share, due = pulls[a], shares[a], owed[a]
+                for r in range(runs):
+                    short = pool[r] * share[r] / all_shares[r] - (n[r] - first)
+                    due[r] = (max(short, ZERO) + TINY) * float32(share[r] > ZERO)
+                    all_owed[r] += due[r]
         # `lead` is now the best rival. Charge the last batch by its chance of beating arm 0.
         size, weight, summed = sizes[exploring], weights[block], ZERO
         for r in range(runs):
-            spread = rooms[0, r] * root[r] / pulls[0, r] + TINY
+            spread = np.sqrt(owed[0, r] * pool[r]) / pulls[0, r] + TINY
             margin = means[0, r] - lead[r]
             x = min(abs(margin), CERTAIN * spread) / spread
             p = ONE / (ONE + x * (D1 + x * (D2 + x * (D3 + x * (D4 + x * (D5 + x * D6))))))
             p = p * p * p * p
             tail = HALF * p * p * p * p
             wrong = tail if margin > ZERO else ONE - tail
-            wrong = wrong if rooms[0, r] > ZERO else ONE
+            wrong = wrong if shares[0, r] > ZERO else ONE
             summed += weight[r] * (cost[r] + size * lead_gap[r] * wrong)
         regret[i] = summed

@@ -83,7 +83,7 @@ def optimal_design(
         limit = gap_limit(positive("max_gap_in_sd", max_gap_in_sd), 1.0)
     else:
         raise ValueError(f"give max_gap={max_gap} or max_gap_in_sd={max_gap_in_sd}, not both")
-    gaps = None if prior is None else _prior_gaps(prior, arms) / sd
+    gaps = None if prior is None else _prior_gaps(prior, arms) / (sd or 1.0)
 
     ends: Iterable[int]
     if batches == 1 or (calendar and batches == 2):  # nothing is left to choose
@@ -95,7 +95,7 @@ def optimal_design(
     else:
         gaps = np.where(gaps > 0, gaps.clip(*GAP_RANGE), 0.0)
         ends, cutoffs = bayes_schedule(horizon, batches, gaps, calendar)
-    design = Design(ends, cutoffs, sd, guard=sd is not None)
+    design = Design(ends, cutoffs, sd, guard=sd is not None, catch_up=batches > 3)
     design.name = "Optimal design"
     return design
 

@@ -17,7 +17,7 @@ type Schedule = tuple[tuple[int, ...], tuple[float, ...]]
 
 type Losses = Callable[[Floats], Floats]
 
-RUNS, ROUGH_RUNS = 1024, 256
+ROUGH = 4  # slopes are measured on this many times fewer runs
 KNOTS = 5
 STEP = 0.04
 TOLERANCE = 1e-3
@@ -43,6 +43,7 @@ class Schedules:
         done = span ** ((2 - 0.5 ** np.arange(batches - 1)) / (2 - 0.5 ** (batches - 1)) - 1)
         self.odds = (0.25 + 0.22 * min(batches, 5)) * done / (1 + 0.6 * (batches - 2) * done)
         self.cutoffs = np.minimum(0.85 + 2.3 * np.sqrt(-np.log(done[1:])), 4.2 + batches / 4)
+        self.cutoffs[1:] += 0.6  # catching up already spares an arm that has had its pulls
         self.size_knots, self.cutoff_knots = _knots(batches - 1), _knots(batches - 2)
         self.start = np.zeros(self.size_knots.shape[1] + self.cutoff_knots.shape[1])
 
@@ -52,7 +53,7 @@ class Schedules:
         sizes = self.least + (self.horizon - self.least.sum()) * odds / odds.sum()
         return sizes, self.cutoffs * np.exp(self.cutoff_knots @ x[split:])
 
-    def regret(self, x: Floats, gaps: Floats, runs: int = RUNS, blocks: int = 1) -> Floats:
+    def regret(self, x: Floats, gaps: Floats, runs: int, blocks: int = 1) -> Floats:
         """Return the regret of schedule `x` on each row of `gaps`."""
         return model_regret(*self(x), gaps, runs, blocks)
 
@@ -85,6 +86,15 @@ class Calendar(Schedules):
         return self.grid, tuple(_significant(cutoff, 2) for cutoff in self(x)[1])
 
 
+def _runs(arms: int, batches: int) -> int:
+    """The model's runs an instance: more where several looks add noise, while they are cheap."""
+    if arms == 2:
+        return 16_384 if batches <= 6 else 4_096
+    if arms * batches > 300:
+        return 512
+    return 4_096 if batches > 3 and arms * batches <= 20 else 1_024
+
+
 def _significant(value: float, figures: int) -> float:
     return float(f"{value:.{figures}g}")
 
@@ -97,7 +107,9 @@ def _knots(count: int) -> Floats:
     return np.array([np.interp(np.arange(count), at, unit) for unit in np.eye(KNOTS)]).T
 
 
-def _minimise_largest(losses: Losses, rough: Losses, start: Floats) -> Floats:
+def _minimise_largest(
+    losses: Losses, rough: Losses, start: Floats, tolerance: float = TOLERANCE
+) -> Floats:
     """Minimise the largest of several smooth losses: find the least v with every log loss <= v.
 
     Slopes come from `rough`, a cheaper estimate. An error in a slope only makes a step less direct.
@@ -111,7 +123,7 @@ def _minimise_largest(losses: Losses, rough: Losses, start: Floats) -> Floats:
             seen[key] = np.log(losses(point[:-1]))
             record.append(min([seen[key].max(), *record[-1:]]))
             # Below this, progress is only sampling error, which a line search chases for ever.
-            if len(record) > PATIENCE and record[-1 - PATIENCE] - record[-1] < TOLERANCE:
+            if len(record) > PATIENCE and record[-1 - PATIENCE] - record[-1] < tolerance:
                 raise StopIteration
         return point[-1] - seen[key]
 
@@ -130,7 +142,7 @@ def _minimise_largest(losses: Losses, rough: Losses, start: Floats) -> Floats:
             method="SLSQP",
             bounds=[(-12, 4)] * len(start) + [(None, None)],
             constraints={"type": "ineq", "fun": slack, "jac": slopes},
-            options={"maxiter": 20, "ftol": TOLERANCE},
+            options={"maxiter": 20, "ftol": tolerance},
         )
     return np.frombuffer(min(seen, key=lambda key: seen[key].max()))
 
@@ -144,11 +156,17 @@ def minimax_schedule(arms: int, horizon: int, batches: int, max_gap: float) -> S
     """
     schedules = Schedules(arms, horizon, batches, max_gap)
     gaps = ladder(arms, horizon, max_gap, sd=1.0, step=1.2)
+    runs = _runs(arms, batches)
+    if arms == 2:  # one gap is the whole instance, so all can be listed, and measured finely
+        fine = np.array(equal_rivals(2, ladder(2, horizon, max_gap, sd=1.0, step=1.1)))
+        losses = partial(schedules.regret, gaps=fine, runs=runs)
+        rough = partial(losses, runs=runs // ROUGH)
+        return schedules.rounded(_minimise_largest(losses, rough, schedules.start, TOLERANCE / 20))
     coarse = gaps[::-3][::-1]
     listed = equal_rivals(arms, coarse) + one_rival(arms, coarse)
     x, tried = schedules.start, []
     for turn in range(TURNS):
-        search = Search(partial(schedules.regret, x))
+        search = Search(partial(schedules.regret, x, runs=runs))
         regret, known = search.scores, search.worst(listed)
         worst = search.worst([search.explore(arms, gaps), search.climb(known, gaps)])
         tried.append((regret[worst], x))
@@ -156,8 +174,8 @@ def minimax_schedule(arms: int, horizon: int, batches: int, max_gap: float) -> S
             break
         listed = [old for old in listed if regret[old] > 0.7 * regret[known] or turn == 0]
         listed = sorted({*listed, *search.peaks(8)})
-        losses = partial(schedules.regret, gaps=np.array(listed))
-        x = _minimise_largest(losses, partial(losses, runs=ROUGH_RUNS), x)
+        losses = partial(schedules.regret, gaps=np.array(listed), runs=runs)
+        x = _minimise_largest(losses, partial(losses, runs=runs // ROUGH), x)
     return schedules.rounded(min(tried, key=lambda pair: pair[0])[1])
 
 
@@ -168,17 +186,17 @@ def calendar_schedule(arms: int, grid: Grid, max_gap: float) -> Schedule:
     A long first batch can fix the worst case by itself. The worst case alone would then trade any
     loss on the other instances for a crumb on that one.
     """
-    schedules = Calendar(grid)
+    schedules, runs = Calendar(grid), _runs(arms, grid.batches)
     gaps = ladder(arms, grid.horizon, max_gap, sd=1.0, step=1.2)
     coarse = gaps[::-2][::-1]
-    worst = Search(partial(schedules.regret, schedules.start)).explore(arms, gaps)
+    worst = Search(partial(schedules.regret, schedules.start, runs=runs)).explore(arms, gaps)
     listed = np.array(sorted({*equal_rivals(arms, coarse), *one_rival(arms, coarse), worst}))
 
-    def losses(x: Floats, runs: int = RUNS) -> Floats:
+    def losses(x: Floats, runs: int = runs) -> Floats:
         regret = schedules.regret(x, listed, runs)
         return regret * np.exp(TYPICAL * np.log(regret).mean())
 
-    rough = partial(losses, runs=ROUGH_RUNS)
+    rough = partial(losses, runs=runs // ROUGH)
     return schedules.rounded(_minimise_largest(losses, rough, schedules.start))
 
 

@@ -29,6 +29,13 @@ def test_an_arm_is_dropped_when_its_own_interval_parts_from_the_leaders():
     assert design.survivors(state, np.random.default_rng(0)).tolist() == [[True, False, True]]
 
 
+@pytest.mark.parametrize(("catch_up", "pulls"), [(False, [500, 500]), (True, [200, 800])])
+def test_an_arm_that_draws_level_catches_up(catch_up, pulls):
+    design = Design([200, 1_200, 2_200, 10_000], [4, 4], catch_up=catch_up)
+    state = state_of([900, 300], [0.5, 0.5], batch=2)
+    assert design.allocate(state, np.random.default_rng(0)).tolist() == [pulls]
+
+
 def test_rounding_is_fair_and_untried_arms_keep_a_full_share():
     design = Design([1, 5, 10_000], [4])
     pulls = design.allocate(state_of([1, 0, 0], [9, 0, 0], runs=6_000), np.random.default_rng(0))
@@ -48,7 +55,7 @@ def test_two_batches_are_explore_then_commit():
     st.integers(2, 7), st.lists(st.integers(1, 9) | st.integers(1, 10**14), min_size=1, max_size=6)
 )
 def test_every_pull_is_spent(arms, sizes):
-    design = Design(np.cumsum(sizes), [2.0] * max(len(sizes) - 2, 0))
+    design = Design(np.cumsum(sizes), [2.0] * max(len(sizes) - 2, 0), catch_up=arms % 2)
     for bandit in (bl.GaussianBandit(np.linspace(0, 1e-6, arms)), bl.BernoulliBandit([1] * arms)):
         result = bl.simulate(design, bandit, runs=20, seed=0)
         assert (result.pulls.sum(axis=1) == sum(sizes)).all()
@@ -59,7 +66,8 @@ def test_it_steps_and_describes_itself():
     run = bl.Run(design, bl.GaussianBandit([0, 9, 0], sd=2), seed=0).finish()
     assert [list(step.allocation) for step in run.steps] == [[200] * 3, [0, 7400, 0], [0, 42000, 0]]
     assert (
-        repr(design) == "Design(grid=Grid([600, 8000, 50000]), cutoffs=(3.5,), sd=2.0, guard=False)"
+        repr(design)
+        == "Design(grid=Grid([600, 8000, 50000]), cutoffs=(3.5,), sd=2.0, guard=False, catch_up=False)"
     )
     assert Design([10]).to_frame()["split"].tolist() == ["evenly"]
 

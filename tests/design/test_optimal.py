@@ -70,7 +70,9 @@ WEEKS = range(10_000, 80_001, 10_000)
 def test_a_calendar_is_kept_and_its_cutoffs_beat_base_and_their_neighbours():
     design = bl.optimal_design(4, grid=WEEKS, max_gap=0.06)
     assert design.grid == tuple(WEEKS)
-    wider, narrower = (bl.design.Design(WEEKS, np.multiply(design.cutoffs, f)) for f in (2, 0.3))
+    wider, narrower = (
+        bl.design.Design(WEEKS, np.multiply(design.cutoffs, f), catch_up=True) for f in (2, 0.3)
+    )
     ours, *others = (
         bl.worst_case(policy, 4, max_gap=0.06, mixed=False).regret
         for policy in (design, wider, narrower, bl.BaSE(WEEKS))
