@@ -5,7 +5,7 @@ import pytest
 
 import banditlab as bl
 from banditlab.design.model import model_regret
-from banditlab.design.noise import normal_lattice
+from banditlab.design.lattice import normal_lattice
 from banditlab.widgets.lessons.lesson_11 import planner, three_batch_regret, tuner
 
 T = 50_000

@@ -5,7 +5,7 @@ from matplotlib.ticker import FormatStrFormatter
 
 from banditlab.arrays import Floats
 from banditlab.design import optimal_design
-from banditlab.design.noise import normal_lattice
+from banditlab.design.lattice import normal_lattice
 from banditlab.design.search import Search, equal_rivals, ladder, one_rival
 from banditlab.plots import colour
 from banditlab.plots.theme import GREY, INK
