@@ -8,8 +8,8 @@ from .adaptive_grids import AdaptiveConstruction, adaptive_lower_bound
 from .base_bounds import base_geometric_bound, base_minimax_bound
 from .choice import choice_probabilities
 from .concentration import hoeffding_radius, hoeffding_tail, subgaussian_radius, subgaussian_tail
+from .etc_formulas import etc_best_n, etc_bound, etc_bound_minimum, etc_bound_n, etc_regret
 from .exact import exact_regret
-from .explore_then_commit import etc_best_n, etc_bound, etc_bound_minimum, etc_bound_n, etc_regret
 from .information import (
     bernoulli_kl,
     bretagnolle_huber_bound,

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Mask
 from ..bandits import GaussianBandit
 from ..validation import whole_number
-from ._arrays import batches_within, counts, plain
+from .arguments import batches_within, counts, plain
 from .rates import Kind, is_minimax, minimax_rate, problem_dependent_rate
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..grids import Grid, geometric_grid, minimax_grid
-from ._arrays import counts, plain, positives
+from .arguments import counts, plain, positives
 from .rates import minimax_rate, problem_dependent_rate
 
 GAMMA = 12

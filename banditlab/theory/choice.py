@@ -11,7 +11,7 @@ lazy from scipy.special import betainc, betaincc, gammaln, log_ndtr, roots_sh_le
 
 from ..arrays import Floats
 from ..bandits import Bandit
-from ._arrays import counts, require_bandit
+from .arguments import counts, require_bandit
 from .information import kl_terms
 
 UNDERFLOW = 750  # exp(-750) is zero in floating point

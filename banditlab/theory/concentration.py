@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..validation import positive
-from ._arrays import at_least, counts, deltas, plain, positives
+from .arguments import at_least, counts, deltas, plain, positives
 
 
 def subgaussian_tail(n: ArrayLike, radius: ArrayLike, sd: float = 1.0) -> Any:

@@ -3,7 +3,7 @@
 from ..bandits import Bandit
 from ..policies import ExploreThenCommit, Policy, Random, as_policy
 from ..simulation.loop import initial_state
-from .explore_then_commit import etc_regret
+from .etc_formulas import etc_regret
 from .two_arms import follows, is_static_elimination, two_armed_regret
 
 

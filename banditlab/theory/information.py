@@ -9,7 +9,7 @@ lazy from scipy.special import erf, rel_entr
 from ..arrays import Floats
 from ..bandits import Bandit
 from ..validation import positive
-from ._arrays import at_least, chances, divergences, plain, reals, require_bandit
+from .arguments import at_least, chances, divergences, plain, reals, require_bandit
 
 
 def kl_divergence(p: ArrayLike, q: ArrayLike) -> Any:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 lazy from scipy.special import ndtri, stdtrit
 
 from ..validation import number, whole_number
-from ._arrays import at_least, batches_within, counts, plain, positives
+from .arguments import at_least, batches_within, counts, plain, positives
 
 type Kind = Literal["minimax", "problem-dependent"]
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..bandits import Bandit
-from ._arrays import at_least, plain, require_bandit
+from .arguments import at_least, plain, require_bandit
 from .information import arm_kl
 
 

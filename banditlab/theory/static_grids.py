@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..bandits import GaussianBandit
 from ..grids import Grid
 from ..validation import positive, whole_number
-from ._arrays import batches_within, plain, positives
+from .arguments import batches_within, plain, positives
 from .rates import Kind, is_minimax, minimax_exponent
 
 

@@ -20,7 +20,7 @@ from ..arrays import Floats
 from ..grids import Grid
 from ..policies import Elimination, Policy, State
 from ..validation import positive
-from ._arrays import at_least, plain
+from .arguments import at_least, plain
 
 REACH = 11  # standard deviations: what lies beyond, times the longest horizon, is below 1e-12
 PANEL = 4  # standard deviations spanned by one Gauss-Legendre rule

@@ -35,8 +35,13 @@ PROOF = theory.AdaptiveConstruction(100, 3, 3)
         (theory.static_lower_bound, ([100, 10], 2, 0.1), "grid must rise"),
         (bl.exact_regret, (bl.BaSE([10, 100]), TWO, 200), "horizon=200"),
         (PROOF.events, ([5, 50, 99],), r"horizon=100, got \[5, 50, 99\]"),
-        (PROOF.instance, (1, 2), "k must be at most 1"),
-        (PROOF.instance, (1,), "k must name an arm"),
+        (PROOF.instance, (1, 3), "k must be at most 2"),
+        (PROOF.instance, (4, 0), "j must be at most 3"),
+        (theory.AdaptiveConstruction, (100, 2, 2, "worst"), "kind must be"),
+        (theory.square_root_bound, (1.5, 0.1), "chance must be between 0 and 1"),
+        (theory.base_minimax_bound, (100, 2, 22), "it has 21 pulls for arms=22"),
+        (theory.base_geometric_bound, ([10**6, 999], 3, 10, 1), "horizon=999 .* has 9 pulls"),
+        (theory.base_geometric_bound, (10**6, 3, 4, 2.5), "gap must be at most the root"),
     ],
 )
 def test_an_impossible_request_names_its_cause(function, arguments, message):

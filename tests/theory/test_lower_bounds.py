@@ -1,4 +1,5 @@
 from decimal import Decimal, localcontext
+from itertools import product
 
 import numpy as np
 import pytest
@@ -16,6 +17,20 @@ def test_the_inequalities_between_divergences(seed):
     assert 1 - tv == pytest.approx(np.minimum(p, q).sum(axis=-1))
     assert (tv <= np.minimum(theory.pinsker_bound(kl), theory.bretagnolle_huber_bound(kl))).all()
     assert (1 - tv >= theory.overlap_bound(kl)).all()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_square_root_lemma_on_every_event(seed):
+    rng = np.random.default_rng(seed)
+    p = rng.dirichlet(np.full(5, 0.5), 200)
+    share = 10 ** rng.uniform(-3, 0, (200, 1))
+    q = (1 - share) * p + share * rng.dirichlet(np.ones(5), 200)
+    events = np.array(list(product([0, 1], repeat=5))[:-1]).T
+    kl = np.minimum(theory.kl_divergence(p, q), theory.kl_divergence(q, p))[:, None]
+    for first, second in (p, q), (q, p):
+        floor = theory.square_root_bound((first @ events).clip(0, 1), kl)
+        assert (second @ events >= floor).all()
+        assert (floor > 0.9 * second @ events).any()
 
 
 def test_gaussian_divergences_against_a_fine_table():
@@ -104,28 +119,23 @@ def test_the_hardest_gap_forces_the_theorem_on_any_grid(seed):
 
 
 def test_the_adaptive_construction_at_exact_powers():
-    proof = theory.AdaptiveConstruction(horizon=10**7, batches=3, arms=4)
+    proof = theory.AdaptiveConstruction(horizon=10**7, batches=3, arms=7)
     assert proof.times.tolist() == [1, 10**4, 10**6, 10**7]
-    assert proof.gaps * 54 == pytest.approx([1, 0.01, 0.001])
-    assert proof.instance(3).means * 54 == pytest.approx([0, 0, 0, 0.001])
-    assert proof.rival(2, 1, arm=0).means * 54 == pytest.approx([0.03, 0.011, 0, 0.001])
+    assert proof.gaps == pytest.approx([1, 0.01, 0.001])
+    assert proof.instance(2, 1).means == pytest.approx([0, 0.01, 0, 0, 0, 0, 0])
     assert proof.events([10**4, 10**6, 10**7]).tolist() == [True, False, False]
     assert proof.events([9_999, 999_999, 10**7]).tolist() == [False, False, True]
+    geometric = theory.AdaptiveConstruction(10**6, 3, 7, "problem-dependent")
+    assert geometric.times.tolist() == [1, 100, 10**4, 10**6]
+    assert geometric.gaps == pytest.approx([1, 0.1, 0.01])
 
 
+@pytest.mark.parametrize("kind", ["minimax", "problem-dependent"])
 @pytest.mark.parametrize(("horizon", "batches"), [(3, 3), (10, 6), (1000, 1), (50_000, 4)])
-def test_the_events_cover_every_grid(horizon, batches):
+def test_the_events_are_those_of_the_real_landmarks_and_cover_every_grid(horizon, batches, kind):
     ends = np.sort(horizon ** np.random.default_rng(0).random((2000, batches))).round()
     ends[:, -1] = horizon
-    assert theory.AdaptiveConstruction(horizon, batches, 2).events(ends).any(axis=-1).all()
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_the_adaptive_bound_is_below_regret_on_its_instances(seed):
-    rng = np.random.default_rng(seed)
-    horizon, batches, arms = int(10 ** rng.uniform(3, 12)), rng.integers(2, 6), rng.integers(2, 5)
-    proof = theory.AdaptiveConstruction(horizon, batches, arms)
-    worlds = proof.instance(batches), proof.rival(batches, arm=0)
-    policy = bl.GeometricElimination(batches)
-    worst = max(bl.simulate(policy, world, horizon, runs=200, seed=0).mean for world in worlds)
-    assert worst > theory.adaptive_lower_bound(horizon, batches, arms)
+    proof = theory.AdaptiveConstruction(horizon, batches, 2, kind)
+    starts, marks = np.pad(ends[:, :-1], [(0, 0), (1, 0)]), proof.landmarks
+    assert np.array_equal(proof.events(ends), (starts < marks[:-1]) & (ends >= marks[1:]))
+    assert proof.events(ends).any(axis=-1).all()

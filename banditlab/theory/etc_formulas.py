@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats
 from ..bandits import Bandit
 from ..validation import whole_number
-from ._arrays import at_least, counts, deltas, plain, require_bandit
+from .arguments import at_least, counts, deltas, plain, require_bandit
 from .choice import TAIL, winning_chances
 
 
