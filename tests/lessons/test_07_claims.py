@@ -36,6 +36,7 @@ def test_nine_runs_in_ten_keep_both_bad_arms_for_two_batches():
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("commit", [True, False])
 def test_the_steps_and_bounds_of_the_proof_hold_in_every_run(seed, commit):
+    """Even with the constants of even splits, which are smaller than the theorem's."""
     rng = np.random.default_rng(seed)
     arms, batches, horizon = rng.integers(2, 8), rng.integers(2, 6), 10 ** rng.integers(6, 13)
     bandit = bl.GaussianBandit([0, *-np.sqrt(arms) * 10 ** rng.uniform(-4, 0, arms - 1)])
@@ -53,7 +54,30 @@ def test_the_steps_and_bounds_of_the_proof_hold_in_every_run(seed, commit):
 
 
 def test_the_bound_says_nothing_at_the_defaults():
-    assert 6 * np.sqrt(12 * np.log(T * K) * K) * T ** (4 / 7) == pytest.approx(60_000, rel=0.01)
+    assert bl.theory.base_minimax_bound(T, 3, K) == pytest.approx(85_000, rel=0.01)
+    assert played("minimax", 0.05).regret.max() <= 5_000
+
+
+def test_the_commit_often_misses_an_arm_that_two_batches_never_tried():
+    arms, grid = (
+        1_000,
+        bl.Grid([2, 464, 10**5]),
+    )  # the lesson's counterexample, a hundredth the size
+    needle = bl.GaussianBandit(np.sqrt(arms) * (np.arange(arms) == 0))
+    result = bl.simulate(bl.BaSE(grid, 12), needle, runs=1_000, seed=1)
+    assert np.mean(result.pulls[:, 0] == 0) == pytest.approx(0.536, abs=0.05)
+    assert bl.geometric_grid(10**7, 3) == (215, 46_415, 10**7)
+
+
+@pytest.mark.parametrize("horizon", [10**4, 10**7, 10**10, 10**12])
+def test_the_doubling_grid_costs_a_steady_multiple_of_the_logarithm(horizon):
+    ends, easy = K * 2 ** np.arange(40), bl.GaussianBandit([0.5, 0, 0])
+    doubling, three = (
+        bl.simulate(bl.BaSE(grid, 12, commit=False), easy, seed=1).mean
+        for grid in ([*ends[ends < horizon], horizon], bl.geometric_grid(horizon, 3))
+    )
+    assert 65 < doubling / np.log(horizon * K) < 80
+    assert three > doubling * (200 if horizon == 10**10 else 1)
 
 
 def test_the_best_arm_is_seldom_lost_at_gamma_one():

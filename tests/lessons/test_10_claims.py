@@ -1,13 +1,18 @@
 """Lesson 10's statements that its own cells do not assert."""
 
 import json
+import re
+from itertools import combinations_with_replacement
 from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 import banditlab as bl
 from banditlab import theory
+from banditlab.widgets.lessons.lesson_10 import stretches, survival
+from tests.lessons.framing import caption_at
 
 LESSON = Path(__file__).parents[2] / "notebooks/10_adaptive_lower_bound.ipynb"
 T = 50_000
@@ -49,24 +54,53 @@ def test_the_library_grids_respond_to_an_easy_problem():
     assert 0.4 < easy / hard < 0.6
 
 
+@pytest.mark.parametrize(("power", "kind"), [(0, "minimax"), (1, "problem-dependent")])
 @pytest.mark.parametrize("arms", [2, 3, 50])
 @pytest.mark.parametrize(("horizon", "batches"), [(7, 1), (10, 6), (T, 3), (10**12, 8)])
-def test_the_constants_of_the_proof(horizon, batches, arms):
-    """Steps 3 and 4 for the policy that learns most, which spreads its pulls over the rivals."""
-    proof = theory.AdaptiveConstruction(horizon, batches, arms)
-    for j in range(1, batches + 1):
-        k = 0 if j < batches else None
-        world, pulls = proof.instance(j, k), np.full(arms, proof.times[j - 1] / (arms - 1))
-        shift = theory.pinsker_bound(theory.history_kl(proof.instance(batches), world, pulls))
-        assert shift <= np.sqrt(2) / (36 * batches)
-        for arm in {0, 1, arms - 1} - {world.best_arm}:
-            twin, gap = proof.rival(j, k, arm=arm), proof.gaps[j - 1]
-            assert min(world.gaps[arm], twin.gaps[world.best_arm]) >= gap * (1 - 1e-9)
-            assert twin.gaps.max() <= np.sqrt(arms)
-            tv = theory.pinsker_bound(theory.history_kl(world, twin, pulls))
-            assert tv < 0.059 / batches
-            regret = gap * proof.times[j] * (0.5 / batches - tv) / 2
-            assert regret >= theory.adaptive_lower_bound(horizon, batches, arms)
+def test_the_constants_of_the_proof(horizon, batches, arms, power, kind):
+    """Steps 3 to 5, however the early pulls and the errors are shared among the arms."""
+    proof, rng = theory.AdaptiveConstruction(horizon, batches, arms, kind), np.random.default_rng(0)
+    flat, promised = bl.GaussianBandit(np.zeros(arms)), (arms - 1) / (4 * batches)
+    for j, gap in enumerate(proof.gaps, start=1):
+        early, pulled = rng.dirichlet(np.ones(arms), (2, 20))
+        pulls = (proof.times[j - 1] - 1) * early
+        kl = np.transpose(
+            [theory.history_kl(flat, proof.instance(j, k), pulls) for k in range(arms)]
+        )
+        assert gap <= np.sqrt(arms) and np.all(kl.sum(axis=1) <= promised)
+        assert np.all(theory.square_root_bound((1 - pulled) / batches, kl).sum(axis=1) >= promised)
+        score = gap ** (1 + power) * proof.landmarks[j] * promised / arms
+        bound = theory.adaptive_lower_bound(horizon, batches, arms, kind)
+        assert bound * (1 - 1e-9) <= score <= 4 * bound
+
+
+def test_what_each_tool_lets_a_small_chance_survive():
+    widget, limits = survival(), {}
+    for batches in [4, 8, 16, 32, 64, 128]:
+        caption = caption_at(widget, batches=batches)
+        limits[batches] = np.array(re.findall(r"0\.\d+", caption), dtype=float)
+        assert (limits[batches][0] > limits[batches][1]) == (batches <= 4)
+    pinsker, lemma, truth = limits[16]
+    assert 1 / 16 - theory.pinsker_bound(pinsker) == pytest.approx(1 / 64, rel=0.02)
+    assert theory.square_root_bound(1 / 16, lemma) == pytest.approx(1 / 64, rel=0.05)
+    assert norm.sf(norm.isf(1 / 16), loc=-np.sqrt(2 * truth)) == pytest.approx(1 / 64, rel=0.05)
+    assert limits[32] / limits[64] == pytest.approx([4, 2, 1.2], rel=0.06)
+
+
+def test_the_reader_can_colour_two_stretches_but_never_none():
+    widget = stretches()
+    assert re.findall("A(.) holds", caption_at(widget, first=1_000, second=5_000)) == ["₁", "₃"]
+    for grid in "minimax", "geometric":
+        for first, second in combinations_with_replacement([1, 30, 484, 485, 10_658, T], 2):
+            assert "holds" in caption_at(widget, first=first, second=second, grid=grid)
+
+
+@pytest.mark.parametrize("horizon", [4, 9, 1_000, T, 10**12])
+def test_the_log_log_corollary(horizon):
+    batches, arms = int(np.ceil(np.log2(1 + np.log2(horizon) / 2))), int(np.sqrt(horizon))
+    stated = 2 * batches * np.sqrt(96 * np.log(float(horizon) * arms) * arms * horizon) + 1
+    assert batches == theory.batches_needed(horizon, 2)
+    assert theory.base_minimax_bound(horizon, batches, arms) <= stated * (1 + 1e-12)
 
 
 def test_the_batch_counts():

@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 from banditlab.arrays import Floats
 from banditlab.plots import colour
 from banditlab.plots.theme import BLUE, GREY, INK, VERMILLION
-from banditlab.widgets import Explorer, figure, log_slider
+from banditlab.widgets import Explorer, figure, listed, log_slider
+
+LEVEL_POWERS = (4 / 7, 6 / 7), (1 / 3, 2 / 3)  # of T: the ends that level each panel's teeth
 
 
 def draw_knowledge(grid: Sequence[int], ax: Axes) -> Axes:
@@ -59,9 +61,9 @@ def balance_the_teeth(horizon: int = 50_000, arms: int = 3) -> Explorer:
     --------
     >>> widget = balance_the_teeth(horizon=1_000, arms=4)
     >>> print(widget.caption)
-    Grid [333, 666, 1000].
-    Left, regret: batch by batch, the teeth are 666 | 73 | 77. The tallest is 666.
-    Right, gap × regret: batch by batch, the teeth are 1,332 | 8 | 6. The tallest is 1,332.
+    The batches end at 333; 666 and 1,000.
+    Left, regret: batch by batch, the teeth are 666, 73 and 77. The tallest is 666.
+    Right, gap × regret: batch by batch, the teeth are 1,332; 8 and 6. The tallest is 1,332.
     """
     fig, (left, right) = figure(1, 2, size=(7.2, 3.7), sharex=True)
     smallest, largest = np.sqrt(arms / horizon) / 2, np.sqrt(arms)
@@ -69,16 +71,16 @@ def balance_the_teeth(horizon: int = 50_000, arms: int = 3) -> Explorer:
         ax.set(xscale="log", yscale="log", xlabel="gap Δ", ylabel=label)
         ax.set(xlim=(smallest, 1.3 * largest), ylim=(1, 2 * arms * horizon))
     for m in range(3):
-        left.plot([], [], "o-", color=colour(m), label=f"dropped at the end of batch {m + 1}")
+        left.plot([], [], "o-", color=colour(m), label=f"dropped after batch {m + 1}")
     left.lines[-1].set_label("never dropped")
-    fig.legend(loc="outside upper center", ncols=3, fontsize=8)
+    fig.legend(loc="outside upper center", ncols=3, fontsize=9)
 
     def draw(first: int, second: int) -> str:
         grid = sorted({first, second, horizon})
         highs = np.sqrt(arms / np.array([1, *grid[:-1]]))
         gaps = np.column_stack([[*highs[1:], smallest], highs])
         regret = gaps * np.array(grid)[:, None]
-        caption = f"Grid {grid}."
+        caption = f"The batches end at {listed(grid)}."
         if len(grid) < 3:
             caption += " Batch ends that coincide waste a look."
         elif first > second:
@@ -89,11 +91,12 @@ def balance_the_teeth(horizon: int = 50_000, arms: int = 3) -> Explorer:
                 shade = colour(m if grid[m] < horizon else 2)
                 ax.plot(gaps[m], teeth[m], "o-", color=shade, markevery=[1])
             ax.axhline(teeth.max(), color=INK, linestyle="--", linewidth=1)
-            tips = " | ".join(f"{tip:,.0f}" for tip in teeth[:, 1])
+            tips = listed(f"{tip:,.0f}" for tip in teeth[:, 1])
             caption += f"\n{side}, {ax.get_ylabel()}: batch by batch, the teeth are {tips}."
             caption += f" The tallest is {teeth.max():,.0f}."
         return caption
 
+    level = [np.rint(horizon ** np.array(p)).astype(int).tolist() for p in LEVEL_POWERS]
     return Explorer(
         fig,
         draw,
@@ -101,4 +104,5 @@ def balance_the_teeth(horizon: int = 50_000, arms: int = 3) -> Explorer:
         "left, and gap times regret on the right.",
         first=log_slider("first batch ends", 2, horizon, horizon // 3, steps=160),
         second=log_slider("second batch ends", 2, horizon, 2 * horizon // 3, steps=160),
+        landmarks=[{"first": first, "second": second} for first, second in level],
     )

@@ -19,7 +19,7 @@ from banditlab.theory import (
     square_root_bound,
 )
 from banditlab.theory.rates import Kind
-from banditlab.widgets import Explorer, choice, figure
+from banditlab.widgets import Explorer, choice, figure, log_slider, rounded
 
 
 def stretches(horizon: int = 50_000) -> Explorer:
@@ -56,16 +56,15 @@ def stretches(horizon: int = 50_000) -> Explorer:
             for j in np.flatnonzero(holds)
         )
 
-    stops = [step * 10**power for power in range(len(str(horizon))) for step in (1, 2, 3, 5)]
-    stops = [*(stop for stop in stops if stop < horizon), horizon]
     return Explorer(
         fig,
         draw,
         alt="Three batches as bars on a time axis, each with a fixed stretch as a black line. "
         "A bar that covers its whole stretch is coloured.",
-        first=choice("one batch end", stops, stops[len(stops) // 2]),
-        second=choice("the other batch end", stops, stops[-3]),
+        first=log_slider("one batch end", 1, horizon, horizon // 150, steps=24),
+        second=log_slider("the other batch end", 1, horizon, horizon // 3, steps=24),
         grid=choice("landmarks", list(proofs)),
+        landmarks=[{"first": horizon // 50, "second": horizon // 10}],
     )
 
 
@@ -136,9 +135,7 @@ def survival() -> Explorer:
         for curve, limit, style in zip(curves, limits, styles.values(), strict=True):
             ax.plot(kl, curve / chance, **style)
             ax.plot(limit, 1 / 4, "o", color=style["color"])
-        pinsker, lemma, truth = (
-            np.format_float_positional(limit, 2, fractional=False) for limit in limits
-        )
+        pinsker, lemma, truth = (rounded(limit, 2) for limit in limits)
         return (
             f"An event has the chance 1/{batches}. A quarter of that is left up to a divergence of"
             f"\n{pinsker} by Pinsker's inequality, {lemma} by the lemma, "
