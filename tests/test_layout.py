@@ -12,7 +12,7 @@ from .pages import ROOT
 
 ORDER = [
     *("arrays", "validation", "bandits", "grids", "policies", "simulation", "theory", "design"),
-    *("experiment", "plots", "widgets", "checks", "course", "grading", "start", "cli", "__main__"),
+    *("experiment", "plots", "widgets", "checks", "course", "book", "grading", "start", "cli", "__main__"),
 ]
 
 

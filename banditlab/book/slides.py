@@ -1,0 +1,217 @@
+"""The slides of a lesson: what goes on the screen, and what is left to the speaker's notes."""
+
+import html
+import re
+from dataclasses import dataclass, field
+from typing import TypeGuard
+
+from .outline import Code, Figure, Heading, Part, Predict, Prose, Widget
+from .teaching import EXERCISE
+from .typesetting import blocks_html, code_html, line_html
+
+LINES = 13.0  # of text on a slide
+LINE = 80  # characters
+LONGEST_OUTPUT = 16  # lines
+STATEMENT = re.compile(
+    r"\*\*([^*]*\b(?:[Tt]heorem|[Ll]emma|Corollary|Proposition|Claim|Definition)\b[^*]*\.)\*\*"
+)
+_SPANS = re.compile(r"\$[^$]+\$|`[^`]+`|\*\*.+?\*\*|\[[^]]*\]\([^)]*\)|\([^()$]*\)")
+
+
+@dataclass
+class Slide:
+    """A slide. Its kind is title, text, figure, widget or vote; its body and notes are HTML."""
+
+    kind: str
+    heading: str
+    body: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    lesson: str = ""
+    lines: float = 0
+
+
+def sentences(paragraph: str) -> list[str]:
+    """Split a paragraph, though never inside maths, code, bold type or brackets.
+
+    >>> sentences("**Step 1. Split.** Take $a. B$. Is it 0.5? Yes.")
+    ['**Step 1. Split.** Take $a. B$.', 'Is it 0.5?', 'Yes.']
+    """
+    masked = _SPANS.sub(lambda span: "X" * len(span[0]), paragraph)
+    ends = [gap.end() for gap in re.finditer(r"(?<=[.?!])\s+(?=[A-Z0-9*\"Α-ω])", masked)]
+    return [paragraph[a:b].strip() for a, b in zip([0, *ends], [*ends, None], strict=True)]
+
+
+def widget_html(widget: Widget, attributes: str = "") -> str:
+    """Return the box that `static/widgets.js` plays a widget in, holding its saved picture."""
+    still = _image(Figure(widget.png, widget.alt)) if widget.png else ""
+    return f'<div data-widget="{html.escape(widget.name)}" {attributes}>{still}</div>'
+
+
+def make_slides(parts: list[Part]) -> list[Slide]:
+    """Turn parts of a lesson, or of an exercise set, into slides."""
+    slides: list[Slide] = []
+    starts = [i for i, part in enumerate(parts) if isinstance(part, Heading)]
+    lesson = ""
+    for start, end in zip(starts, [*starts[1:], None], strict=False):
+        heading, *rest = parts[start:end]
+        assert isinstance(heading, Heading)
+        if heading.level == 1:
+            lesson = line_html(heading.text)
+        made = _opening(heading, rest) if heading.level == 1 else _Section(heading, rest).slides
+        for slide in made:
+            slide.lesson = lesson
+        slides += made
+    return slides
+
+
+def _opening(heading: Heading, parts: list[Part]) -> list[Slide]:
+    """A lesson's title slide, with its opening question, and slides for anything else there."""
+    prose = [part.text for part in parts if isinstance(part, Prose)]
+    question = [blocks_html(text) for text in prose[:1]]
+    title = Slide("title", line_html(heading.text), question, [*map(blocks_html, prose[1:])])
+    shown: list[Part] = [part for part in parts if not isinstance(part, Prose)]
+    return [title, *_Section(heading, shown).slides]
+
+
+class _Section:
+    """The slides of one section. Every word of its prose goes into the notes of one of them."""
+
+    def __init__(self, heading: Heading, parts: list[Part]) -> None:
+        self.heading = line_html(heading.text)
+        self.slides: list[Slide] = []
+        self.unplaced: list[str] = []  # notes that wait for the slide which they lead up to
+        self.whole = bool(EXERCISE.match(heading.text))  # an exercise is shown in full
+        for before, part, after in zip([None, *parts], parts, [*parts[1:], None], strict=False):
+            match part:
+                case Prose():
+                    self._prose(before, part, after)
+                case Predict():
+                    self._add("vote", _vote(part))
+                    self.slides[-1].notes.append(blocks_html(f"**Answer.** {part.answer}"))
+                case Widget():
+                    self._add("widget", _task(before) + widget_html(part))
+                case Code():
+                    self._code(before, part)
+        paragraphs = [part.text for part in parts if isinstance(part, Prose)]
+        if paragraphs and not self.slides:
+            for paragraph in paragraphs:
+                self._state(" ".join(sentences(paragraph)[:2]))
+        if self.slides:
+            self.slides[-1].notes += self.unplaced
+
+    def _add(self, kind: str, body: str, lines: float = 0, keep: float = 0) -> None:
+        """Put text on the last slide, if `keep` more lines would still fit; else on a new one."""
+        last = self.slides[-1] if self.slides else None
+        if not (last and kind == last.kind == "text" and last.lines + lines + keep <= LINES):
+            self.slides.append(last := Slide(kind, self.heading))
+        last.body.append(body)
+        last.lines += lines
+        last.notes += self.unplaced
+        self.unplaced = []
+
+    def _state(self, markdown: str, keep: float = 0) -> None:
+        self._add("text", blocks_html(markdown), _height(markdown), keep)
+
+    def _prose(self, before: Part | None, part: Prose, after: Part | None) -> None:
+        explains = isinstance(before, Code | Widget) and not _is_formula(after)
+        if explains and self.slides and part.kind == "paragraph":
+            self.slides[-1].notes.append(blocks_html(part.text))
+        else:
+            self.unplaced.append(blocks_html(part.text))
+        if _is_formula(part):
+            self._add("text", blocks_html(part.text), _height(part.text), keep=-1)
+        elif part.kind in ("bullet_list", "ordered_list"):
+            for item in re.split(r"\n(?=(?:[-*]|\d+\.) )", part.text):
+                self._state(item)
+        elif part.kind != "paragraph" or self.whole:
+            self._state(part.text)
+        elif said := _statement(before, part.text, after):
+            self._state(said, keep=_height(after.text) if _is_shown_whole(after) else 0)
+
+    def _code(self, before: Part | None, code: Code) -> None:
+        for figure in code.figures:
+            self._add("figure", f"{_image(figure)}<p>{html.escape(figure.alt)}</p>")
+        printed, source = code.printed.rstrip().splitlines(), code.source.splitlines()
+        if code.figures or self.whole or not (code.tables or 2 <= len(printed) <= LONGEST_OUTPUT):
+            self.unplaced += [code_html(code.printed, "printed")] * bool(printed)
+            if code.figures:
+                self.slides[-1].notes += self.unplaced
+                self.unplaced = []
+            return
+        lead = _ending(before.text) if _is_paragraph(before) else ""
+        shown = [code_html(code.source, "code")] * (len(source) <= 4)
+        lines = _height(lead) + 0.75 * (len(printed) + len(source) * len(shown)) + 1
+        shown += [code_html(code.printed, "printed")] * bool(printed) + [*code.tables]
+        lines += sum(table.count("<tr") for table in code.tables)
+        repeated = self.slides and blocks_html(lead)[3:] in self.slides[-1].body[-1]
+        self._add("text", ("" if repeated else blocks_html(lead)) + "".join(shown), lines)
+
+
+def _is_paragraph(part: Part | None) -> TypeGuard[Prose]:
+    return isinstance(part, Prose) and part.kind == "paragraph"
+
+
+def _is_formula(part: Part | None) -> TypeGuard[Prose]:
+    return isinstance(part, Prose) and part.kind == "math_block"
+
+
+def _is_shown_whole(part: Part | None) -> TypeGuard[Prose]:
+    return isinstance(part, Prose) and part.kind != "paragraph"
+
+
+def _statement(before: Part | None, paragraph: str, after: Part | None) -> str:
+    """Return the sentences of a paragraph that belong on a slide.
+
+    A theorem is kept whole. Otherwise they are those with bold type, those that lead into a
+    formula, list or table, and the end of a sentence that a formula began.
+    """
+    if STATEMENT.match(paragraph):
+        return paragraph
+    all_of = sentences(paragraph)
+    kept = {i for i, sentence in enumerate(all_of) if "**" in sentence}
+    if _is_formula(before) and not before.text.rstrip("$ \n").endswith("."):
+        kept.add(0)
+    if _is_shown_whole(after):
+        kept |= set(range(len(all_of) - len(sentences(_ending(paragraph))), len(all_of)))
+    return " ".join(all_of[i] for i in sorted(kept))
+
+
+def _ending(paragraph: str, least: int = 70) -> str:
+    """Return a paragraph's last sentences, as few as make `least` characters."""
+    *earlier, ending = sentences(paragraph)
+    while earlier and len(ending) < least:
+        ending = f"{earlier.pop()} {ending}"
+    return ending
+
+
+def _height(markdown: str) -> float:
+    """Estimate the lines that a block takes. The deck shrinks a slide that still overflows."""
+    if markdown.startswith("$$"):
+        return 2.3 + 1.6 * markdown.count("\\\\") + ("\\underbrace" in markdown)
+    if markdown.startswith("|"):
+        return 1.1 * markdown.count("\n") + 0.5
+    visible = re.sub(r"\\[a-zA-Z]+|\]\([^)]*\)", "x", markdown)
+    return 1.4 + len(re.sub(r"[${}*_^`]", "", visible)) // LINE if markdown else 0
+
+
+def _image(figure: Figure) -> str:
+    return f'<img alt="{html.escape(figure.alt)}" src="data:image/png;base64,{figure.png}">'
+
+
+def _task(before: Part | None) -> str:
+    """What the lesson asks the reader to do with the widget below."""
+    if not _is_paragraph(before):
+        return ""
+    return f'<div class="task">{blocks_html(_ending(before.text, least=110))}</div>'
+
+
+def _vote(predict: Predict) -> str:
+    choices = "".join(
+        f'<button type="button" class="{"right" * (i == predict.right)}">'
+        f"<b>{i + 1}</b><span>{line_html(choice)}</span><output></output></button>"
+        for i, choice in enumerate(predict.choices)
+    )
+    return (
+        f'{blocks_html(f"**Predict.** {predict.question}")}<div class="choices">{choices}</div>'
+        f'<div class="answer">{blocks_html(predict.answer)}</div>'
+    )
