@@ -22,7 +22,7 @@ from .lattice import choose_lattice, named_stops, numbers_in
 from .outline import Widget
 lazy from ..widgets import Explorer
 
-FRAMES = 400  # a widget, unless its prose and its buttons need more
+FRAMES = 600  # a widget, unless its prose and its buttons need more
 COLOURS = 48
 NOT_DRAWING = {"checks", "grading", "cli.py", "start.py"}
 
