@@ -6,7 +6,17 @@ from importlib import import_module
 
 from .report import HEADER
 
-SECTIONS = ["sequential", "batched", "startup", "tools", "design", "course", "sliders", "grading"]
+SECTIONS = [
+    "sequential",
+    "batched",
+    "startup",
+    "tools",
+    "design",
+    "course",
+    "sliders",
+    "grading",
+    "book",
+]
 
 
 def main() -> None:

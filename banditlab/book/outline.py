@@ -30,7 +30,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Prose:
-    """A block of Markdown. Its kind is the parser's: paragraph, math_block, table and so on."""
+    """A block of Markdown. Its kind is "folded", or the parser's: paragraph, math_block..."""
 
     kind: str
     text: str
@@ -141,9 +141,9 @@ def read_outline(path: Path) -> list[Part]:
 
 def _markdown_parts(text: str) -> Iterator[Part]:
     start = 0
-    for match in PREDICT.finditer(text):
+    for match in re.finditer(f"{PREDICT.pattern}|<details>.*?</details>", text, re.S):
         yield from _blocks(text[start : match.start()])
-        yield Predict.read(match)
+        yield Predict.read(match) if match["question"] else Prose("folded", match[0])
         start = match.end()
     yield from _blocks(text[start:])
 

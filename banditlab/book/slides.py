@@ -9,12 +9,19 @@ from .outline import Code, Figure, Heading, Part, Predict, Prose, Widget
 from .teaching import EXERCISE
 from .typesetting import blocks_html, code_html, line_html
 
-LINES = 13.0  # of text on a slide
+LINES = 14.0  # of text on a slide
 LINE = 80  # characters
 LONGEST_OUTPUT = 16  # lines
 STATEMENT = re.compile(
     r"\*\*([^*]*\b(?:[Tt]heorem|[Ll]emma|Corollary|Proposition|Claim|Definition)\b[^*]*\.)\*\*"
 )
+ASIDES = ("folded", "html_block", "hr")
+STEP = re.compile(r"\*\*(Step \d|Proof)")
+# A sentence that opens like this leans on the one before it.
+LEANING = re.compile(
+    r"(Th(is|at|ese|ose|ey|eir|en)|Its?|And|But|So|Call (it|th)|Either|Both|Such)\b"
+)
+BUTTON = re.compile(r"\*\*[A-Z][a-z]+ [a-z ]+\*\*")
 _SPANS = re.compile(r"\$[^$]+\$|`[^`]+`|\*\*.+?\*\*|\[[^]]*\]\([^)]*\)|\([^()$]*\)")
 
 
@@ -92,7 +99,7 @@ class _Section:
                     self._add("widget", _task(before) + widget_html(part))
                 case Code():
                     self._code(before, part)
-        paragraphs = [part.text for part in parts if isinstance(part, Prose)]
+        paragraphs = [part.text for part in parts if _is_paragraph(part)]
         if paragraphs and not self.slides:
             for paragraph in paragraphs:
                 self._state(" ".join(sentences(paragraph)[:2]))
@@ -118,6 +125,8 @@ class _Section:
             self.slides[-1].notes.append(blocks_html(part.text))
         else:
             self.unplaced.append(blocks_html(part.text))
+        if part.kind in ASIDES:
+            return
         if _is_formula(part):
             self._add("text", blocks_html(part.text), _height(part.text), keep=-1)
         elif part.kind in ("bullet_list", "ordered_list"):
@@ -132,7 +141,7 @@ class _Section:
         for figure in code.figures:
             self._add("figure", f"{_image(figure)}<p>{html.escape(figure.alt)}</p>")
         printed, source = code.printed.rstrip().splitlines(), code.source.splitlines()
-        if code.figures or self.whole or not (code.tables or 2 <= len(printed) <= LONGEST_OUTPUT):
+        if code.figures or self.whole or not (code.tables or 3 <= len(printed) <= LONGEST_OUTPUT):
             self.unplaced += [code_html(code.printed, "printed")] * bool(printed)
             if code.figures:
                 self.slides[-1].notes += self.unplaced
@@ -156,30 +165,34 @@ def _is_formula(part: Part | None) -> TypeGuard[Prose]:
 
 
 def _is_shown_whole(part: Part | None) -> TypeGuard[Prose]:
-    return isinstance(part, Prose) and part.kind != "paragraph"
+    return isinstance(part, Prose) and part.kind not in ("paragraph", *ASIDES)
 
 
 def _statement(before: Part | None, paragraph: str, after: Part | None) -> str:
     """Return the sentences of a paragraph that belong on a slide.
 
-    A theorem is kept whole. Otherwise they are those with bold type, those that lead into a
-    formula, list or table, and the end of a sentence that a formula began.
+    A theorem, or a short step of a proof, is kept whole. Otherwise they are those with bold type,
+    those that lead into a formula, list or table, and the end of a sentence that a formula began.
     """
-    if STATEMENT.match(paragraph):
+    if STATEMENT.match(paragraph) or (STEP.match(paragraph) and _height(paragraph) < 5):
         return paragraph
     all_of = sentences(paragraph)
-    kept = {i for i, sentence in enumerate(all_of) if "**" in sentence}
-    if _is_formula(before) and not before.text.rstrip("$ \n").endswith("."):
+    by_widget = isinstance(before, Widget) or isinstance(after, Widget)
+    plain = [BUTTON.sub("", sentence) if by_widget else sentence for sentence in all_of]
+    kept = {i for i, sentence in enumerate(plain) if "**" in sentence}
+    if _is_formula(before) and not re.search(r"\.\s*(\\\w+|\\tag.*|\\end.*|\s)*\$\$", before.text):
         kept.add(0)
     if _is_shown_whole(after):
         kept |= set(range(len(all_of) - len(sentences(_ending(paragraph))), len(all_of)))
+    for _ in range(2):
+        kept |= {i - 1 for i in kept if i and LEANING.match(all_of[i])}
     return " ".join(all_of[i] for i in sorted(kept))
 
 
 def _ending(paragraph: str, least: int = 70) -> str:
-    """Return a paragraph's last sentences, as few as make `least` characters."""
+    """Return a paragraph's last sentences: as few as make `least` characters and stand alone."""
     *earlier, ending = sentences(paragraph)
-    while earlier and len(ending) < least:
+    while earlier and len(ending) < (2 * least if LEANING.match(ending) else least):
         ending = f"{earlier.pop()} {ending}"
     return ending
 
