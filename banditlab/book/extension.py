@@ -84,13 +84,16 @@ def _sections(app: Sphinx, page: str) -> Iterator[dict[str, str]]:
     def is_section(node: nodes.Node) -> bool:
         return isinstance(node, nodes.section) or (node.tagname == "desc" and bool(node[0]["ids"]))
 
+    def is_unread(node: nodes.Element) -> bool:
+        return isinstance(node, nodes.raw | nodes.comment) or "cell" in node["classes"]
+
     def words(node: nodes.Node) -> Iterator[str]:
         for child in node.children:
             if isinstance(child, nodes.Text):
                 yield child.astext()
             elif isinstance(child, nodes.math | nodes.math_block):
                 yield re.sub(r"<.*?>", "", formula(child.astext()))
-            elif not (is_section(child) or isinstance(child, nodes.raw | nodes.comment)):
+            elif not (is_section(child) or is_unread(child)):
                 yield from words(child)
                 yield " " * (not isinstance(child, nodes.Inline))
 

@@ -183,7 +183,7 @@ def _code(cell: Cell, shown: list[dict[str, str]]) -> Code:
 
 def _around(cells: list[Cell], i: int) -> str:
     """Return the Markdown on either side of a cell, as far as a heading or other code."""
-    before, after = [], []
+    before, after = list[str](), list[str]()
     for side, others in ((before, cells[:i][::-1]), (after, cells[i + 1 :])):
         for cell in others:
             if cell["cell_type"] != "markdown":

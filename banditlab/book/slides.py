@@ -75,7 +75,7 @@ def _opening(heading: Heading, parts: list[Part]) -> list[Slide]:
     """A lesson's title slide, with its opening question, and slides for anything else there."""
     prose = [part.text for part in parts if isinstance(part, Prose)]
     question = [blocks_html(text) for text in prose[:1]]
-    title = Slide("title", line_html(heading.text), question, [*map(blocks_html, prose[1:])])
+    title = Slide("title", line_html(heading.text), question, [*map(blocks_html, prose)])
     shown: list[Part] = [part for part in parts if not isinstance(part, Prose)]
     return [title, *_Section(heading, shown).slides]
 

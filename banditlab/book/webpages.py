@@ -89,7 +89,7 @@ def exercise_cells(cells: list[Cell], name: str) -> list[Cell]:
         while not solved[0]["source"].startswith(heading[0]):
             del solved[0]
         for cell in cells[start:end]:
-            is_answer = cell["id"].startswith("answer-")
+            is_answer = cell["metadata"].get("nbgrader", {}).get("solution", False)
             answered |= is_answer
             if cell["cell_type"] == "code" and not answered:
                 run = next((other for other in solved if other["source"] == cell["source"]), cell)

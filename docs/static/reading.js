@@ -98,6 +98,8 @@ function fitFormulas() {
   document.addEventListener("toggle", fit, true);
 }
 
-askQuestions();
-enlargeFigures();
-fitFormulas();
+if (document.querySelector("article")) {
+  askQuestions();
+  enlargeFigures();
+  fitFormulas();
+}

@@ -20,13 +20,13 @@ addEventListener("DOMContentLoaded", () => {
     const [inTitle, inText] = [wordsOf(title), wordsOf(text)];
     let sum = 0;
     for (const word of asked) {
-      const fits = (other) => stem(other) === stem(word) || (word.length > 3 && other.startsWith(word));
+      const fits = (other) => stem(other) === stem(word) || (word.length > 2 && other.startsWith(word));
       const count = inText.filter(fits).length;
       if (!count && !inTitle.some(fits)) return 0;
       sum += Math.log1p(count) + inTitle.some(fits) * (3 + 2 / inTitle.length);
     }
     if (sum && ` ${inText.join(" ")}`.includes(phrase)) sum += 3;
-    return sum * (address.startsWith("notebooks/") ? 1.3 : 1);
+    return sum * (address.startsWith("notebooks/") ? 1.6 : 1);
   }
 
   function result({ page, title, text, address }) {
