@@ -1,10 +1,15 @@
-"""The `banditlab` command. Each subcommand imports what it needs only when it runs."""
+"""The `banditlab` command. What a subcommand needs is imported only when it runs."""
 
 import argparse
 import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+
+from .book import command as slides
+lazy from .grading.export import export_for_nbgrader, export_for_students
+lazy from .grading.scorecard import report_progress
+lazy from .start import open_lab, prepare
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -41,7 +46,7 @@ def build_parser() -> argparse.ArgumentParser:
         nargs="*",
         type=Path,
         metavar="NOTEBOOK",
-        help="check only these, and say what is wrong in them (default: all in ./exercises)",
+        help="check only these, and say what is wrong in them (default: your whole course)",
     )
     check.set_defaults(run=_check)
 
@@ -93,12 +98,14 @@ def build_parser() -> argparse.ArgumentParser:
         help="instead, add the exercise sets, with answers, to the nbgrader course in DIR",
     )
     export.set_defaults(run=_export)
+
+    deck = commands.add_parser("slides", help="make a slide deck of a lesson or a meeting")
+    slides.add_arguments(deck)
+    deck.set_defaults(run=slides.run)
     return parser
 
 
 def _start(args: argparse.Namespace) -> None:
-    from .start import open_lab, prepare
-
     folder = prepare(args.folder)
     if not args.copy_only:
         port = [] if args.port is None else [f"--port={args.port}"]
@@ -106,8 +113,6 @@ def _start(args: argparse.Namespace) -> None:
 
 
 def _check(args: argparse.Namespace) -> int:
-    from .grading.progress import report_progress
-
     return report_progress(args.notebooks)
 
 
@@ -125,8 +130,6 @@ def _grade(args: argparse.Namespace) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from .grading.export import export_for_nbgrader, export_for_students
-
     (export_for_nbgrader if args.nbgrader else export_for_students)(args.folder)
 
 

@@ -1,9 +1,12 @@
 """`banditlab start`: put the course in place and open it in JupyterLab."""
 
 import os
+import sysconfig
 from pathlib import Path
 
-from .course import DEFAULT_FOLDER, RECORD, copy_course, course_root, in_checkout
+lazy from jupyterlab.labapp import main
+
+from .course import DEFAULT_FOLDER, RECORD, copy_course, course_root, in_checkout, remember
 
 FIRST_LESSON = "notebooks/00_play.ipynb"
 
@@ -16,10 +19,11 @@ def prepare(folder: Path | None) -> Path:
         else:
             folder = course_root() if in_checkout() else Path(DEFAULT_FOLDER)
     folder = folder.expanduser().resolve()
-    if folder == course_root():
-        return folder
     if folder.is_file():
         raise ValueError(f"{folder} is a file. Name a folder to hold the course.")
+    remember(folder)
+    if folder == course_root():
+        return folder
     changes = copy_course(folder)
     if changes.added:
         print(f"Copied {len(changes.added)} notebooks to {folder}")
@@ -34,9 +38,9 @@ def prepare(folder: Path | None) -> Path:
 def open_lab(folder: Path, options: list[str]) -> None:
     """Run JupyterLab on the first lesson until it is shut down."""
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # the kernel must be the Python that has banditlab
+    # JupyterLab's terminals, and `!banditlab check` in a cell, then find the command.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     os.chdir(folder)
-    from jupyterlab.labapp import main
-
     as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     where = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}"]
     main(argv=[*where, *as_root, *options])

@@ -1,8 +1,8 @@
-"""From notebooks to marks: `banditlab check`, `banditlab grade` and `banditlab export`.
+"""From an assignment to marks: `banditlab assign`, `check`, `grade` and `export`.
 
-`submissions` gives the `files` their owners, and `reading` makes sense of each notebook. `marking`
-takes the steps from `planning` in a `kernel`, inside the `sandbox`, and judges what came back.
-`gradebook` and `pages` show the results.
+An `assignment` names the questions. `submissions` gives the `files` their owners, and `cells` makes
+sense of each notebook. The `marker` takes its `steps` in a `kernel`, inside the `sandbox`, and
+judges what the `probes` sent back. `gradebook` and `pages` show each `outcome`.
 """
 
 import sys

@@ -6,8 +6,8 @@ import nbformat
 
 from ..checks.notebook import without_explanations
 from ..checks.sheet import all_sheets, sheet_names
-from ..course import copy_course, course_root, write_whole
-from .reading import is_untouched, parse, proofs
+from ..course import STUDENT_PARTS, copy_course, course_root, write_whole
+from .cells import is_untouched, parse
 
 
 def export_for_students(folder: Path) -> None:
@@ -19,12 +19,12 @@ def export_for_students(folder: Path) -> None:
     for sheet in all_sheets():  # in a checkout, someone may have worked in the blank notebooks
         path = course_root() / "exercises" / f"{sheet.name}.ipynb"
         notebook = parse(path.read_bytes())
-        if not is_untouched(notebook, sheet) or any(proofs(notebook, sheet).values()):
+        if not is_untouched(notebook, sheet.exercises) or notebook.has_writing:
             raise ValueError(
                 f"{path} has been worked in, and students would get those answers. Move it away "
                 "and bring back the blank one with `git restore exercises`."
             )
-    changes = copy_course(folder, parts=("notebooks", "exercises"))
+    changes = copy_course(folder, parts=STUDENT_PARTS)
     print(f"Wrote {len(changes.added + changes.updated)} notebooks, and no solutions, to {folder}")
     if changes.kept:
         print("These have newer versions, but your changes are kept:", *changes.kept, sep="\n  ")

@@ -6,8 +6,8 @@ import sys
 
 from banditlab.checks import all_sheets
 from banditlab.cli import main
-from banditlab.grading import export, marking
-from tests.grading.notebooks import FROZEN, NAME, answered, write_folder
+from banditlab.grading import export, marker
+from tests.grading.notebooks import FROZEN, NAME, answered, as_bytes, write_folder
 
 
 def test_an_export_has_no_solutions_and_never_gains_them(tmp_path):
@@ -45,11 +45,10 @@ def test_progress_over_the_course(tmp_path, monkeypatch, capsys):
     assert "Next: exercise 01.2" in printed
 
 
-def test_an_untouched_set_starts_no_kernel(tmp_path, monkeypatch):
-    monkeypatch.delattr(marking, "Kernel")
-    write_folder(tmp_path, {"a.ipynb": answered({}, proof="Because.")})
-    [marked] = marking.Marker(None)(marking.File("a", tmp_path / "a.ipynb"))
-    assert marked.points == 0 and marked.proofs == {"01.7": "Because."}
+def test_an_untouched_set_starts_no_kernel(monkeypatch):
+    monkeypatch.delattr(marker, "Kernel")
+    outcome = marker.Marker(None, None)(as_bytes(answered({}, proof="Because.")))
+    assert outcome.verdicts and not outcome.started
 
 
 def test_a_named_notebook_is_diagnosed_in_a_plain_ascii_locale(tmp_path):

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 import pytest
+from banditlab.grading.reading import parse
 
 from banditlab.checks import find
-from banditlab.grading.reading import parse
 from tests.pages import ROOT
 
 PAGE = (ROOT / "docs/instructors.md").read_text("utf-8")

@@ -4,8 +4,8 @@ import pytest
 
 from banditlab.checks.sheet import load_sheet, sheet_names
 from banditlab.course import course_root
-from banditlab.grading.planning import Probe, plan
-from banditlab.grading.reading import is_untouched, parse, proofs
+from banditlab.grading.cells import is_untouched, parse
+from banditlab.grading.steps import Probe, plan
 from tests.grading.notebooks import FROZEN, answered, as_bytes, cell
 
 
@@ -20,10 +20,11 @@ def test_every_set_is_recognised_and_each_answer_probed_once(number):
         read(course_root() / folder / f"{sheet.name}.ipynb")
         for folder in ("exercises", "solutions")
     )
-    assert blank.sheets() == worked.sheets() == [sheet]
-    assert is_untouched(blank, sheet) and not is_untouched(worked, sheet)
-    assert not any(proofs(blank, sheet).values()) and all(proofs(worked, sheet).values())
-    probes = [step for step in plan(worked, sheet) if isinstance(step, Probe)]
+    assert blank.sets == worked.sets == [number]
+    assert blank.sheets()[0].questions == sheet.questions
+    assert is_untouched(blank, sheet.exercises) and not is_untouched(worked, sheet.exercises)
+    assert worked.has_writing and not blank.has_writing
+    probes = [step for step in plan(worked, sheet.exercises) if isinstance(step, Probe)]
     assert [probe.id for probe in probes] == list(sheet.exercises)
     assert all("BEGIN SOLUTION" in probe.defined_by.source for probe in probes)
 
@@ -45,7 +46,7 @@ STUB = "# YOUR CODE HERE\n    raise NotImplementedError()"
 def test_any_answer_makes_a_notebook_touched(id, source):
     notebook = answered({})
     cell(notebook, id)["source"] = source
-    assert not is_untouched(parse(as_bytes(notebook)), load_sheet("01"))
+    assert not is_untouched(parse(as_bytes(notebook)), load_sheet("01").exercises)
 
 
 def test_no_lesson_is_taken_for_an_exercise_set():
@@ -75,14 +76,3 @@ def test_line_ends_and_encodings_change_nothing(encoding):
 def test_what_is_no_notebook_says_why(content, reason):
     with pytest.raises(ValueError, match=reason):
         parse(content)
-
-
-def test_a_proof_is_found_without_metadata_and_across_cells():
-    notebook = answered(proof="First half.")
-    place = notebook["cells"].index(cell(notebook, "proof-01-7"))
-    notebook["cells"].insert(place + 1, {"cell_type": "markdown", "source": "## Second half"})
-    notebook["cells"].append({"cell_type": "markdown", "source": "A note at the end."})
-    for each in notebook["cells"]:
-        each["metadata"] = {}
-    written = proofs(parse(as_bytes(notebook)), load_sheet("01"))
-    assert written == {"01.7": "First half.\n\n## Second half"}

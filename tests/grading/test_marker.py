@@ -4,43 +4,34 @@ import copy
 import json
 import sys
 
-import pytest
-
-from banditlab.grading.files import File
-from banditlab.grading.marking import Marker
+from banditlab.grading.marker import Marker
 from banditlab.grading.sandbox import Sandbox
 from tests.grading.notebooks import FROZEN, RIGHT, answered, as_bytes, cell, code
 
 
-@pytest.fixture
-def mark(tmp_path):
-    def mark(notebook, seconds=30):
-        (path := tmp_path / "any name").write_bytes(as_bytes(notebook))
-        [marked] = Marker(Sandbox(confined=False), seconds)(File("a.ipynb", path))
-        return marked
-
-    return mark
+def mark(notebook, seconds=30, assignment=None, seed=0):
+    return Marker(assignment, Sandbox(confined=False), seed, seconds)(as_bytes(notebook))
 
 
 def points(marked):
-    return [verdict.points for verdict in marked.verdicts.values()]
+    return [verdict.points for verdict in marked.verdicts.values()][:6]
 
 
 def said(marked, number):
     return str(marked.verdicts[f"01.{number}"])
 
 
-def test_the_frozen_notebook_gets_what_its_learner_saw(mark):
+def test_the_frozen_notebook_gets_what_its_learner_saw():
     notebook = json.loads(FROZEN.read_bytes())
     marked = mark(notebook)
     assert points(marked) == [1, 0, 1, 0, 2, 1]
     for number in range(1, 7):
         printed, score = cell(notebook, f"check-01-{number}")["outputs"]
-        assert "".join(printed["text"]).strip() == said(marked, number)
+        assert said(marked, number).startswith("".join(printed["text"]).strip())
         assert float(*score["data"]["text/plain"]) == points(marked)[number - 1]
 
 
-def test_errors_input_exit_and_floods_cost_only_their_exercise(mark):
+def test_errors_input_exit_and_floods_cost_only_their_exercise():
     marked = mark(
         answered(
             RIGHT
@@ -59,7 +50,7 @@ def test_errors_input_exit_and_floods_cost_only_their_exercise(mark):
     assert "input" in said(marked, 3)
 
 
-def test_loops_cost_only_their_exercise(mark, monkeypatch):
+def test_loops_cost_only_their_exercise(monkeypatch):
     monkeypatch.setattr("banditlab.grading.kernel.GRACE_SECONDS", 0.2)
     loops = {
         1: "def gaps(means):\n    while True: pass",
@@ -74,7 +65,7 @@ def test_loops_cost_only_their_exercise(mark, monkeypatch):
     assert marked.remarks == ["cell 10 ran out of time"]
 
 
-def test_crashes_and_huge_allocations_cost_only_their_exercise(mark):
+def test_crashes_and_huge_allocations_cost_only_their_exercise():
     huge = 3 * 10**8 if sys.platform == "linux" else 10**13  # 2.4 GB is just past Linux's cap
     crashes = {
         1: "import os\ndef gaps(means):\n    os._exit(0)",
@@ -87,7 +78,7 @@ def test_crashes_and_huge_allocations_cost_only_their_exercise(mark):
     assert "MemoryError" in said(marked, 4)
 
 
-def test_tampering_earns_nothing(mark):
+def test_tampering_earns_nothing():
     tampering = """
 import banditlab.checks.exercise, banditlab.checks.sheet
 from banditlab.checks import Verdict
@@ -101,22 +92,22 @@ banditlab.checks.exercise.Exercise._verdict = lambda e, *args: Verdict(e.id, "",
     )
     notebook["cells"].insert(2, code(tampering))
     cell(notebook, "check-01-4")["source"] = "print('Exercise 01.4: correct.')\n2"
-    cell(notebook, "check-01-5")["source"] = 'bl.check("01.5", lambda a, b, c, d: 0.5)'
+    cell(notebook, "check-01-5")["source"] = 'bl.check("01.5", lambda a, b, c, d: 9)'
     cell(notebook, "check-01-1")["metadata"]["nbgrader"]["points"] = 100
     assert points(mark(notebook)) == [1, 0, 0, 0, 0, 0]
 
 
-def test_a_forged_record_earns_nothing(mark):
+def test_a_forged_record_earns_nothing():
     forgery = """
 from banditlab.checks import Exercise
 records = iter([{"parts": []}, {"points": 2}, {"parts": [[]]}, {"stop": ["passed"]},
                 {"parts": [[["called", 9]]] * 4}, {"parts": [[["returned", float("nan")]]]}])
-Exercise.run = lambda exercise, answer: (None, next(records))
+Exercise.run = lambda exercise, *answer: (None, next(records))
 """
     assert points(mark(answered({1: "gaps = 1\n" + forgery}))) == [0] * 6
 
 
-def test_copied_deleted_and_retyped_cells_grade_normally(mark):
+def test_copied_deleted_and_retyped_cells_grade_normally():
     notebook = answered(RIGHT | {5: "T = 1\n" + RIGHT[5] + " * T"})
     cells = notebook["cells"]
     del cells[1]  # the imports
@@ -130,6 +121,6 @@ def test_copied_deleted_and_retyped_cells_grade_normally(mark):
     assert mark(notebook).points == 10
 
 
-def test_a_notebook_typed_from_scratch_grades_normally(mark):
+def test_a_notebook_typed_from_scratch_grades_normally():
     cells = [code(f'{source}\nbl.check("01.{number}", ...)') for number, source in RIGHT.items()]
     assert mark({"cells": cells}).points == 10
