@@ -89,8 +89,9 @@ def listed(items: Iterable[Any]) -> str:
     Examples
     --------
     >>> listed([7, 6, 6]), listed([265, 13_300, 113_000]), listed(["A"])
-    ('7, 6 and 6', '265; 13,300 and 113,000', 'A')
+    ('7, 6 and 6', '265; 13,300; and 113,000', 'A')
     """
     words = [item if isinstance(item, str) else f"{item:,}" for item in items]
-    separator = "; " if any("," in word for word in words) else ", "
-    return " and ".join(filter(None, [separator.join(words[:-1]), *words[-1:]]))
+    if len(words) > 2 and any("," in word for word in words):
+        return f"{'; '.join(words[:-1])}; and {words[-1]}"
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -4,6 +4,7 @@ Most of matplotlib's time goes on layout, ticks and labels, which a slider seldo
 are painted once, as a background, and each move paints its few lines on a copy of that.
 """
 
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,8 @@ from matplotlib.ticker import FixedLocator
 from PIL import Image
 
 from ..plots.display import snapshot
+
+BACKGROUNDS = 8  # kept for axes that change among a few scales; each takes about a megabyte
 
 
 def figure(
@@ -41,7 +44,7 @@ class Painter:
     Attributes
     ----------
     full_draws : int
-        How often the background has been painted. Once is the aim.
+        How often a background has been painted. Once for each scale is the aim.
     """
 
     def __init__(self, fig: Figure) -> None:
@@ -52,8 +55,7 @@ class Painter:
         self._changing: set[Artist] = set()
         self._data_limits = {ax: ax.dataLim.frozen() for ax in fig.axes}
         self._unbounded = {ax: ax.ignore_existing_data_limits for ax in fig.axes}
-        self._background: Any = None
-        self._frame: list[Any] = []
+        self._backgrounds: deque[tuple[list[Any], Any]] = deque(maxlen=BACKGROUNDS)
 
     def update(self, draw: Callable[[], Any]) -> Any:
         """Take the last frame's artists off the figure, call `draw`, and return its result."""
@@ -81,15 +83,15 @@ class Painter:
             if engine := self.figure.get_layout_engine():
                 engine.execute(self.figure)
             self.figure.set_layout_engine("none")
-        if self._frame != self._describe_frame():
-            self._paint_background(moving)
-        self.canvas.restore_region(self._background)
+        frame = self._describe_frame()
+        kept = (background for known, background in self._backgrounds if known == frame)
+        self.canvas.restore_region(next(kept, None) or self._paint_background(moving))
         renderer = self.canvas.get_renderer()
         for artist in sorted(moving, key=Artist.get_zorder):
             artist.draw(renderer)
         return snapshot(self.canvas)
 
-    def _paint_background(self, moving: list[Artist]) -> None:
+    def _paint_background(self, moving: list[Artist]) -> Any:
         def hide(hidden: bool) -> None:
             for artist in moving:
                 artist.set_animated(hidden)  # a full draw skips these, unless they are images
@@ -101,9 +103,10 @@ class Painter:
             self.canvas.draw()
         finally:
             hide(False)
-        self._background = self.canvas.copy_from_bbox(self.figure.bbox)
-        self._frame = self._describe_frame()
+        background = self.canvas.copy_from_bbox(self.figure.bbox)
+        self._backgrounds.append((self._describe_frame(), background))
         self.full_draws += 1
+        return background
 
     def _artists(self) -> list[Artist]:
         """List what is drawn on the figure, apart from the axes' own frames and ticks."""

@@ -1,4 +1,4 @@
-"""What Python deals for the games. tests/widgets/test_views.py plays them."""
+"""What Python deals for the games. tests/browser/test_views.py plays them."""
 
 import numpy as np
 import pytest

@@ -1,9 +1,10 @@
-// Hide a widget's still while the live view shows, and keep it up to date for the next save.
+// What a live view does to the notebook around it. On any other page, it does nothing.
 import { element } from "./elements.js";
 
 const VIEW = "application/vnd.jupyter.widget-view+json";
 const PAUSE = 150; // milliseconds without a change, so that a drag is not slowed
 
+// Hide a widget's still while the live view shows, and keep it up to date for the next save.
 // Returns a function to call at each change, with one that gives { src, caption, settings }.
 export function keepStill(model, el) {
   // widget.css does this for JupyterLab, by the outputs' order. Other notebooks nest them otherwise.
@@ -14,6 +15,14 @@ export function keepStill(model, el) {
     clearTimeout(timer);
     timer = setTimeout(async () => stillOf(model) && rewrite(await frame(), stillOf(model)), PAUSE);
   };
+}
+
+// Run All leaves the reader at the foot of a notebook. Bring them back to this widget.
+export function comeIntoView(model, el) {
+  if (!model.widget_manager?.context) return;
+  const scroll = (tries) =>
+    el.isConnected ? el.scrollIntoView({ block: "center" }) : tries && setTimeout(scroll, PAUSE, tries - 1);
+  setTimeout(scroll, PAUSE, 20);
 }
 
 // JupyterLab and Jupyter Notebook give a widget the open document. Elsewhere there is none.

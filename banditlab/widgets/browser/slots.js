@@ -1,6 +1,7 @@
 // The opening game: three arms with hidden means, pulled one at a time or in batches.
 import { control } from "./controls.js";
 import { button, shape } from "./elements.js";
+import { comeIntoView } from "./notebook.js";
 import { GREY, INK, firstDeal, gameTable, label, line } from "./table.js";
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
@@ -103,6 +104,7 @@ export default {
     const spec = model.get("spec");
     const progress = structuredClone(model.get("frame")) ?? { deal: firstDeal(spec), batches: [] };
     let game, plan;
+    if (!spec.batches && !model.get("frame")) comeIntoView(model, el); // it opens the course
 
     const sliders = spec.plans.map((one) => control(one, true, update));
     sliders.forEach((one, arm) => one.show(progress.wishes?.[arm] ?? spec.plans[arm].start));

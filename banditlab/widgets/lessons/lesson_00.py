@@ -1,4 +1,4 @@
-"""Lesson 0: the price of testing each arm before you choose."""
+"""Lesson 0: the opening game, and the price of testing each arm before you choose."""
 
 import numpy as np
 
@@ -6,6 +6,9 @@ from banditlab.bandits import BernoulliBandit
 from banditlab.plots.theme import BLUE, GREY, INK, ORANGE
 from banditlab.theory import choice_probabilities
 from banditlab.widgets import Explorer, figure, slider
+from banditlab.widgets.game import play
+
+__all__ = ["play", "price_of_testing"]
 
 
 def price_of_testing(means: tuple[float, ...] = (0.45, 0.65, 0.30)) -> Explorer:
@@ -19,8 +22,8 @@ def price_of_testing(means: tuple[float, ...] = (0.45, 0.65, 0.30)) -> Explorer:
     bandit, ns = BernoulliBandit(means), np.arange(1, 41)
     chances = np.array([choice_probabilities(bandit, int(n)) for n in ns])
     fig, ax = figure(size=(7.2, 3.6))
-    ax.set(xlim=(0, 41), ylim=(0, 20), xlabel="test pulls of each arm, N")
-    ax.set(ylabel="regret for every 100 pulls of the game", yticks=range(0, 21, 5))
+    ax.set(xlim=(0, 41), ylim=(0, 110 * bandit.gaps.mean()), xlabel="test pulls of each arm, N")
+    ax.set(ylabel="regret for every 100 pulls of the game")
     ax.fill_between([], [], color=BLUE, alpha=0.4, label="cost of sticking with a worse arm")
     ax.fill_between([], [], color=ORANGE, alpha=0.4, label="cost of testing")
     ax.legend(loc="upper right")
@@ -51,6 +54,7 @@ def price_of_testing(means: tuple[float, ...] = (0.45, 0.65, 0.30)) -> Explorer:
         draw,
         alt="Regret against the length of the test, split into a rising cost of testing and a "
         "falling cost of sticking with a worse arm. Their sum is U-shaped.",
+        landmarks=[{"n": 6, "horizon": 60}, {"n": 25, "horizon": 600}],
         n=slider("test pulls N", 1, 40, 5),
         horizon=slider("pulls in the game", 60, 600, 60, step=30),
     )

@@ -9,7 +9,7 @@ from banditlab.plots import colour
 from banditlab.plots.theme import GREY, INK
 from banditlab.policies import EpsilonGreedy
 from banditlab.simulation import simulate
-from banditlab.widgets import Explorer, choice, figure, slider
+from banditlab.widgets import Explorer, choice, figure, percent, rounded, slider
 
 RATES = (0.0, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 
@@ -22,8 +22,8 @@ def first_impressions() -> Explorer:
     >>> widget = first_impressions()
     >>> widget.set(gap=1.0)
     >>> print(widget.caption)
-    Greedy keeps the worse arm in 24.0% of runs.
-    On average it loses 0.240 a round, and Random loses 0.500.
+    Greedy keeps the worse arm in 24% of runs.
+    On average it loses 0.24 a round, and Random loses 0.5.
     """
     fig, (left, right) = figure(1, 2)
     left.set(xlim=(-9, 14), ylim=(0, 0.7), title="The one comparison")
@@ -34,7 +34,7 @@ def first_impressions() -> Explorer:
     right.set(xlim=(0, 5.2), ylim=(0, 0.7), title="What it costs")
     right.set(xlabel="gap Δ", ylabel="regret per round")
     gaps = np.linspace(0, 5, 101)
-    right.plot(gaps, gaps / 2, color=colour("Random"), label="Random")
+    right.plot([0, 1.4], [0, 0.7], color=colour("Random"), label="Random")
     right.plot([], [], color=colour("Greedy"), label="Greedy")
     right.legend(loc="upper right")
     d = np.linspace(-9, 14, 461)
@@ -47,9 +47,10 @@ def first_impressions() -> Explorer:
         wrong = ndtr(-gap / spread)
         right.plot(gaps, gaps * ndtr(-gaps / spread), color=colour("Greedy"))
         right.plot(gap, gap * wrong, "o", color=colour("Greedy"), markersize=8)
+        loss = rounded(gap * wrong) if gap * wrong >= 1e-5 else "under 0.00001"
         return (
-            f"Greedy keeps the worse arm in {100 * wrong:#.3g}% of runs.\n"
-            f"On average it loses {gap * wrong:#.3g} a round, and Random loses {gap / 2:#.3g}."
+            f"Greedy keeps the worse arm in {percent(wrong)} of runs.\n"
+            f"On average it loses {loss} a round, and Random loses {rounded(gap / 2)}."
         )
 
     return Explorer(

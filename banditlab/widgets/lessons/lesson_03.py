@@ -7,7 +7,7 @@ from scipy.special import bdtr, ndtr
 from banditlab.arrays import Floats, Mask
 from banditlab.plots.theme import BLUE, INK, VERMILLION
 from banditlab.theory import hoeffding_radius, subgaussian_radius
-from banditlab.widgets import Explorer, choice, figure, log_slider, slider
+from banditlab.widgets import Explorer, choice, figure, log_slider, percent, slider
 
 DELTAS = (0.0001, 0.001, 0.01, 0.05, 0.1, 0.2, 0.5, 0.9)
 
@@ -36,7 +36,7 @@ def coverage(mean: float = 0.6) -> Explorer:
         return (
             f"The radius is {radius:.3f}.\n"
             f"Misses here: {misses} of {repeats}. The exact chance of a miss is "
-            f"{_percent(chance)}, and the promise is at most {_percent(delta)}."
+            f"{percent(chance)}, and the promise is at most {percent(delta)}."
         )
 
     return Explorer(
@@ -76,8 +76,8 @@ def many_arms(n: int = 100, delta: float = 0.05) -> Explorer:
             f"The radius is {radius:.3f}.\n"
             f"Misses here: {misses} of {arms:,}. "
             f"Experiments with a miss: {failed} of {experiments}.\n"
-            f"The exact chance of at least one miss is {_percent(chance)}, "
-            f"and we wanted at most {_percent(delta)}."
+            f"The exact chance of at least one miss is {percent(chance)}, "
+            f"and we wanted at most {percent(delta)}."
         )
 
     return Explorer(
@@ -85,6 +85,7 @@ def many_arms(n: int = 100, delta: float = 0.05) -> Explorer:
         draw,
         alt="One confidence interval for each of many identical arms. Those that miss the "
         "true mean are marked with a cross.",
+        landmarks=[{"arms": 200, "shared": True}],
         arms=choice("arms K", [1, 2, 3, 5, 10, 20, 50, 100, 200, 500, most], 200),
         shared=choice("budget of each arm", {"δ": False, "δ / K": True}, False),
         experiment=slider("experiment", 1, experiments, int(first_miss) + 1),
@@ -117,7 +118,3 @@ def _intervals(ax: Axes, averages: Floats, radius: float, mean: float) -> int:
     ax.plot(x[~miss], averages[~miss], "o", color=BLUE, markersize=max(width, 1.5))
     ax.plot(x[miss], averages[miss], "X", color=VERMILLION, markersize=8)
     return int(miss.sum())
-
-
-def _percent(chance: float) -> str:
-    return f"{100 * chance:.3g}%" if chance >= 1e-6 else "under 0.0001%"

@@ -1,4 +1,4 @@
-"""The widget and the proof's picture for the lesson on explore-then-commit."""
+"""Lesson 4: the length of explore-then-commit's test, and the picture of its proof."""
 
 from functools import cache
 
@@ -40,7 +40,7 @@ def tuning() -> Explorer:
     ax.plot([], [], color=green, label="exact regret")
     promise = theory.etc_bound(safe, horizon, arms)
     ax.plot(safe, promise, "v", color=INK, ms=8, label="minimiser")
-    ax.plot([safe, safe], [1, promise], ":", color=GREY, linewidth=1)
+    ax.plot([safe, safe], [8, promise], ":", color=GREY, linewidth=1)
     ax.plot([], [], color=GREY, linewidth=1, label="your N")
     ax.legend(loc="upper right", ncols=2)
 
@@ -55,7 +55,7 @@ def tuning() -> Explorer:
         bound = theory.etc_bound(n, horizon, arms)
         ax.plot(ns, curve, color=green)
         ax.plot(best, least, "v", color=green, ms=8)
-        ax.plot([n, n], [1, bound], color=GREY, linewidth=1)
+        ax.plot([n, n], [8, bound], color=GREY, linewidth=1)
         ax.plot([n, n], [yours, bound], "o", color=GREY, markerfacecolor="white")
         return (
             f"Your N = {n:,} has regret {yours:,.0f}, and the bound promises {bound:,.0f}.\n"
@@ -68,6 +68,7 @@ def tuning() -> Explorer:
         draw,
         alt="Exact regret and the lecture's bound against the pulls an arm, on log axes. Each "
         "curve has one lowest point, which is marked. The bound lies far above the exact curve.",
+        landmarks=[{"n": 412, "gap": 0.1}, {"n": safe, "gap": 0.1}, {"n": 3_310, "gap": 0.02}],
         n=log_slider("pulls an arm N", 1, most, 100, steps=60),
         gap=log_slider("gap Δ", 0.005, 0.5, 0.1, steps=20),
     )

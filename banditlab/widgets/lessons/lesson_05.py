@@ -1,7 +1,8 @@
-"""The widget and the longer drawings for the lesson on optimism."""
+"""Lesson 5: two optimists a pull at a time, and the longer drawings."""
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +14,7 @@ from banditlab.plots.results import axes
 from banditlab.plots.theme import INK
 from banditlab.policies import UCB1, SuccessiveElimination
 from banditlab.simulation import Result, Run, Step
-from banditlab.widgets import Explorer, figure, slider
+from banditlab.widgets import Explorer, figure, listed, slider
 
 
 def pull_by_pull() -> Explorer:
@@ -24,16 +25,17 @@ def pull_by_pull() -> Explorer:
     >>> widget = pull_by_pull()
     >>> widget.press("Next pull")
     >>> widget.caption.splitlines()[0]
-    'Elimination has pulled the arms 7, 6, 6 times. Arms still in: 0, 1, 2.'
+    'Elimination has pulled the arms 7, 6 and 6 times. Arms still in: 0, 1 and 2.'
     """
     bandit, horizon = BernoulliBandit([0.9, 0.5, 0.1]), 600
     rounds = Run(SuccessiveElimination(), bandit, horizon, seed=0).finish().steps
     singles = Run(UCB1(), bandit, horizon, seed=0).finish().steps
     ends = [step.end for step in rounds]
     turns = [arm for step in rounds for arm in np.repeat(range(bandit.arms), step.allocation)]
+    limits = _closing_in(rounds, singles)
 
     fig, (left, right) = figure(1, 2, size=(7.2, 3.8), sharey=True)
-    left.set(title="Successive elimination", ylim=(-0.9, 2.9))
+    left.set(title="Successive elimination")
     right.set(title="UCB1")
     right.yaxis.label.set_visible(False)
     right.plot([], [], "--", color=INK, linewidth=1.2, label="true mean")
@@ -41,27 +43,28 @@ def pull_by_pull() -> Explorer:
     fig.legend(loc="outside lower center", ncols=2)
 
     def draw(t: int) -> str:
+        left.set_ylim(limits[t])
         seen = rounds[: bisect_right(ends, t)]
         # Each arm is shown as it stood after the last round that it took part in.
         last = [next(s for s in reversed(seen) if s.allocation[a]) for a in range(bandit.arms)]
         means = np.array([step.means[arm] for arm, step in enumerate(last)])
         radius = np.array([step.radius[arm] for arm, step in enumerate(last)])
         intervals(means, radius, left, active=seen[-1].active, truth=bandit.means)
-        left.plot(turns[t], 2.8, "v", color=INK)
+        left.plot(turns[t], 0.97, "v", color=INK, transform=left.get_xaxis_transform())
 
         step, chosen = singles[t - 1], singles[t].allocation.argmax()
         index = step.means + step.radius
         intervals(step, ax=right, truth=bandit.means)
         right.axhline(index.max(), color=INK, linewidth=0.6)
-        right.plot(chosen, 2.8, "v", color=INK)
+        right.plot(chosen, 0.97, "v", color=INK, transform=right.get_xaxis_transform())
         return (
-            f"Elimination has pulled the arms {_listed(np.bincount(turns[:t]))} times. "
-            f"Arms still in: {_listed(np.flatnonzero(seen[-1].active))}.\n"
-            f"UCB1 has pulled them {_listed(step.pulls)} times. Arm {chosen} is next, with "
+            f"Elimination has pulled the arms {listed(np.bincount(turns[:t]))} times. "
+            f"Arms still in: {listed(np.flatnonzero(seen[-1].active))}.\n"
+            f"UCB1 has pulled them {listed(step.pulls)} times. Arm {chosen} is next, with "
             f"average {step.means[chosen]:.2f} + bonus {step.radius[chosen]:.2f}."
         )
 
-    first = 3 * bandit.arms  # before this, elimination's intervals are taller than the picture
+    first = 3 * bandit.arms  # before this, the intervals are so tall that they say nothing
     return Explorer(
         fig,
         draw,
@@ -75,8 +78,15 @@ def pull_by_pull() -> Explorer:
     )
 
 
-def _listed(numbers: np.ndarray) -> str:
-    return ", ".join(str(number) for number in numbers)
+def _closing_in(*runs: list[Step]) -> Floats:
+    """Return, for each round, limits that hold every interval from then on, in a few steps."""
+    reach = np.zeros((runs[0][-1].end + 1, 2))  # how far down and how far up
+    for steps in runs:
+        for step, after in pairwise([*steps, steps[-1]]):
+            ends = np.nan_to_num([step.radius - step.means, step.radius + step.means], posinf=0)
+            reach[after.end] = np.maximum(reach[after.end], ends.max(axis=1))
+    reach = np.maximum.accumulate(reach[::-1])[::-1]
+    return np.ceil(2 * (reach + [0, 0.15])) / 2 * [-1, 1]
 
 
 def funnels(steps: Sequence[Step], ax: Axes | None = None) -> Axes:

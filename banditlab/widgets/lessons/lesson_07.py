@@ -10,61 +10,76 @@ from banditlab.plots import colour, intervals
 from banditlab.plots.theme import GREY, INK, VERMILLION
 from banditlab.policies import BaSE
 from banditlab.simulation import Run, Step, simulate
-from banditlab.widgets import Explorer, choice, figure
+from banditlab.widgets import Explorer, choice, figure, listed, slider
 
 GAMMAS = (0.05, 0.1, 0.25, 0.5, 1, 2, 4, 8, 12)
 HORIZON = 50_000
+RUNS = 10
 
 
 def step_through(means: tuple[float, ...] = (0.45, 0.6, 0.0, 0.55, 0.3)) -> Explorer:
-    """Play BaSE on a minimax grid of four batches, one batch for each press of a button.
+    """Play BaSE on a minimax grid of four batches, forwards and backwards, a batch at a time.
+
+    A run's number fixes its luck, so the same run can be seen again under another γ.
 
     Examples
     --------
     >>> widget = step_through(means=(0, 9))
     >>> widget.press("Next batch")
     >>> print(widget.caption)
-    Run 1, batch 2 of 4, rounds 321 to 5,743. Split: 0, 5423. Regret so far: 1,440.
+    Run 1, batch 2 of 4, rounds 321 to 5,743. Split: 0 and 5,423. Regret so far: 1,440.
     Only arm 1 is left.
     """
     bandit, grid = GaussianBandit(means), minimax_grid(HORIZON, 4)
     arms = np.arange(bandit.arms)
     fig, (left, right) = figure(1, 2, width_ratios=[3, 2])
     intervals(np.full(bandit.arms, np.nan), ax=left, truth=means)
-    left.set(ylim=(min(means) - 0.4, max(means) + 0.4))
-    left.set_title("dashes: true means; dotted: the leader's lower end", fontsize=9)
+    left.set_title("dashes: true means; dotted: the leader's lower end", fontsize=9.5)
     right.set(yscale="log", ylim=(10, 1.5 * HORIZON), xlim=left.get_xlim(), xticks=arms)
     right.set(xlabel="arm", ylabel="pulls so far")
-    shown = {"run": 1, "batch": 1}
+    runs = {
+        gamma: [Run(BaSE(grid, gamma), bandit, seed=run + 1).finish().steps for run in range(RUNS)]
+        for gamma in GAMMAS
+    }
+    limits = {gamma: _holding([s for run in runs[gamma] for s in run]) for gamma in GAMMAS}
 
-    def next_batch() -> None:
-        shown["batch"] = min(shown["batch"] + 1, len(grid))
-
-    def new_run() -> None:
-        shown.update(run=shown["run"] + 1, batch=1)
-
-    def draw(gamma: float) -> str:
-        run = Run(BaSE(grid, gamma), bandit, seed=shown["run"]).finish()
-        step = run.steps[shown["batch"] - 1]
+    def draw(run: int, batch: int, gamma: float) -> str:
+        step = runs[gamma][run - 1][batch - 1]
+        left.set_ylim(limits[max(gamma, 1)])
         intervals(step, ax=left)
         leader = np.where(step.active, step.means, -np.inf).argmax()
         left.axhline(step.means[leader] - step.radius[leader], color=GREY, linestyle=":")
         shades = [colour(arm) if step.active[arm] else "#B0B0B0" for arm in arms]
         right.vlines(arms, 10, step.pulls, colors=shades, linewidth=18)
         return (
-            f"Run {shown['run']}, batch {step.batch} of {len(grid)}, rounds {step.start + 1:,} to "
-            f"{step.end:,}. Split: {', '.join(map(str, step.allocation))}. "
+            f"Run {run}, batch {batch} of {len(grid)}, rounds {step.start + 1:,} to "
+            f"{step.end:,}. Split: {listed(step.allocation)}. "
             f"Regret so far: {step.regret:,.0f}.\n{_verdict(step)}"
         )
 
-    return Explorer(
+    widget = Explorer(
         fig,
         draw,
         alt="Each arm's sample mean and interval after a batch of BaSE, with dropped arms in grey, "
         "beside the number of pulls of each arm.",
-        buttons={"Next batch": next_batch, "New run": new_run},
+        moves={
+            "Back one batch": lambda now: {"batch": now["batch"] - 1},
+            "Next batch": lambda now: {"batch": now["batch"] + 1},
+            "Next run": lambda now: {"run": now["run"] % RUNS + 1, "batch": 1},
+        },
+        run=slider("run", 1, RUNS, 1),
+        batch=slider("batch", 1, len(grid), 1),
         gamma=choice("γ", GAMMAS, 1),
     )
+    for gamma in GAMMAS[GAMMAS.index(1) :]:  # paint each scale now, so that no move waits for it
+        widget.frame(gamma=gamma)
+    return widget
+
+
+def _holding(steps: list[Step]) -> tuple[float, float]:
+    """Return round limits that hold all the intervals of these steps."""
+    ends = [step.means + side * step.radius for step in steps for side in (-1, 1)]
+    return np.floor(10 * np.nanmin(ends)) / 10, np.ceil(10 * np.nanmax(ends)) / 10
 
 
 def _verdict(step: Step) -> str:
@@ -131,7 +146,7 @@ def caution(runs: int = 10_000) -> Explorer:
         lost = ~result.active[:, bandit.best_arm]
         for regrets, shade in ((result.regret, GREY), (result.regret[lost], VERMILLION)):
             counts = np.histogram(regrets, edges)[0]
-            ax.vlines(edges[:-1] + 50, 0.1, np.maximum(counts, 0.1), color=shade, linewidth=8)
+            ax.vlines(edges[:-1] + 50, 0.7, np.maximum(counts, 0.7), color=shade, linewidth=8)
         ax.axvline(result.mean, ymax=0.88, color=INK, linestyle="--")
         caption = (
             f"Regret {result.mean:,.0f} ± {result.se:.0f}. "
@@ -147,6 +162,7 @@ def caution(runs: int = 10_000) -> Explorer:
         draw,
         alt="A histogram of the pseudo-regret of many runs of BaSE. Runs that dropped the best arm "
         "lie at the far right.",
+        landmarks=[{"gamma": 0.25}, {"grid": "geometric"}],
         gamma=choice("γ", GAMMAS, 1),
         grid=choice("grid", list(grids)),
         commit=choice("last batch", {"committed": True, "split": False}, True),

@@ -17,7 +17,7 @@ from banditlab.theory import (
     static_lower_bound,
 )
 from banditlab.theory.rates import Kind
-from banditlab.widgets import Explorer, choice, figure, log_slider
+from banditlab.widgets import Explorer, choice, figure, listed, log_slider, rounded
 from banditlab.widgets.game import Game
 
 MEANS = {"P": 0.0, "Q": 0.2}
@@ -135,7 +135,7 @@ def adversary(horizon: int = 50_000, arms: int = 3) -> Explorer:
     >>> game = adversary()
     >>> game.set(first=10, second=100)
     >>> print(game.caption)
-    On the grid (10, 100, 50,000) the adversary picks Δ = 0.071, aimed at batch 3. ...
+    The batches end at 10; 100; and 50,000. The adversary picks Δ = 0.071, aimed at batch 3...
     """
     fig, (top, ax) = figure(2, 1, size=(7.2, 4.2), height_ratios=[1, 9])
     top.set(xscale="log", xlim=(0.8, horizon), ylim=(0, 1), yticks=[], xlabel="round t")
@@ -166,8 +166,8 @@ def adversary(horizon: int = 50_000, arms: int = 3) -> Explorer:
         ax.plot(gap, score, "v", color=VERMILLION, markersize=10)
         target = static_batch_bounds(grid, arms, gap).argmax() + 1
         return (
-            f"On the grid ({', '.join(f'{end:,}' for end in grid)}) the adversary picks "
-            f"Δ = {gap:.2g}, aimed at batch {target}. Whatever your policy, "
+            f"The batches end at {listed(grid)}. The adversary picks "
+            f"Δ = {rounded(gap, 2)}, aimed at batch {target}. Whatever your policy, "
             f"{'Δ × regret' if power else 'regret'} is at least {score:,.1f} in one of its worlds."
         )
 
@@ -176,6 +176,11 @@ def adversary(horizon: int = 50_000, arms: int = 3) -> Explorer:
         draw,
         alt="Three batches on a timeline, and a hump of unavoidable regret against the gap for "
         "each. A marker shows the highest point of their sum.",
+        landmarks=[
+            {"first": first, "second": second, "kind": kind}
+            for first, second, kind in [(280, 9_100, "minimax"), (24, 1_100, "problem-dependent")]
+            if second < horizon
+        ],
         first=log_slider("one batch end", 1, horizon - 1, horizon // 3, steps=94),
         second=log_slider("the other batch end", 1, horizon - 1, 2 * horizon // 3, steps=94),
         kind=choice("score", {"regret": "minimax", "Δ × regret": "problem-dependent"}),
