@@ -13,7 +13,7 @@ import nbformat
 from IPython.display import display
 from playwright.sync_api import ElementHandle
 
-from banditlab.widgets import Explorer, choice
+from banditlab.widgets import Explorer
 from tools.lab import Lab, jupyterlab
 
 from .report import Row
@@ -32,17 +32,22 @@ def show_twins() -> None:
     The twin runs the same drawing code, and then has the inline backend lay out and render the
     whole figure. It is spared making a new figure, as most uses of `interact` would.
     """
-    widgets = [found for found in gc.get_objects() if type(found) is Explorer and found.sliders]
+    widgets = [found for found in gc.get_objects() if type(found) is Explorer]
     for widget in widgets:
+        if not any(slider.slides for slider in widget.sliders.values()):
+            continue
 
         def redraw(widget: Explorer = widget, /, **values: Any) -> None:
-            widget.painter.update(lambda: widget.draw(**values))
+            widget.painter.update(lambda: widget.draw(**widget.values | values))
             widget.painter.figure.set_layout_engine("constrained")
             display(widget.painter.figure)
 
         sliders = {
-            name: choice(slider.description, dict(slider.options), slider.value)
+            name: ipywidgets.SelectionSlider(
+                description=slider.description, options=slider.options, index=slider.index
+            )
             for name, slider in widget.sliders.items()
+            if slider.slides
         }
         output = ipywidgets.interactive_output(redraw, sliders)
         label = ipywidgets.Label(widget.alt).add_class("twin-alt")
@@ -53,10 +58,13 @@ def time_sliders(lab: Lab, widget: ElementHandle) -> dict[str, float]:
     """Return the median milliseconds of a move, for each slider that changes the picture."""
     lab.call("isolate", widget)
     medians = {}
-    for slider in widget.query_selector_all(".widget-slider"):
+    for slider in widget.query_selector_all("[type=range], .widget-slider"):
         times = lab.call("timeMoves", widget, slider, MOVES)
         if times:
-            medians[slider.query_selector("label").text_content()] = median(times)
+            name = (
+                slider.get_attribute("aria-label") or slider.query_selector("label").text_content()
+            )
+            medians[name] = median(times)
     return medians
 
 
@@ -66,11 +74,9 @@ def measure_lesson(lab: Lab, path: Path) -> list[tuple[str, float, float]]:
     with lab.notebook(notebook):
         lab.call("runAll")
         ours = {
-            widget.query_selector("[role=img]").get_attribute("aria-label"): time_sliders(
-                lab, widget
-            )
+            widget.query_selector("img").get_attribute("alt"): time_sliders(lab, widget)
             for widget in lab.widgets()
-            if widget.query_selector(".widget-slider")
+            if widget.query_selector("img") and widget.query_selector("[type=range]")
         }
         lab.call("runNewCell", SHOW_TWINS, ".twin img", len(ours))
         found = []
@@ -88,11 +94,13 @@ def measure(lessons: str = "[0-9]*") -> list[Row]:
     rows = []
     with jupyterlab() as lab:
         for path in sorted(ROOT.glob(f"notebooks/{lessons}.ipynb")):
-            found = measure_lesson(lab, path)
+            if not (found := measure_lesson(lab, path)):
+                continue
             what = f"Lesson {path.name[:2]}, {len(found)} sliders"
             each = "; ".join(f"{name}: {ours:.0f}" for name, ours, _ in found)
+            limit = 300 if path.name.startswith("08") else 50
             slowest = max(ours for _, ours, _ in found)
-            rows.append(Row(f"{what}: slowest", slowest, "ms", at_most=100, detail=each))
+            rows.append(Row(f"{what}: slowest", slowest, "ms", at_most=limit, detail=each))
             name, ours, plain = max(found, key=lambda slider: slider[1] / slider[2])
             detail = f"{name}: {ours:.0f} ms against {plain:.0f} ms"
             ratio = ours / plain

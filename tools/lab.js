@@ -20,10 +20,13 @@ window.lab = {
 
   async start() {
     await jupyterapp.restored;
-    jupyterapp.shell.collapseLeft();
     const still = "* { animation: none !important; transition: none !important }";
     document.head.append(Object.assign(document.createElement("style"), { textContent: still }));
     await lab.until(() => !document.querySelector("#jupyterlab-splash"));
+  },
+
+  async clearTheDesk() {
+    jupyterapp.shell.collapseLeft();
   },
 
   async open(path) {
@@ -55,6 +58,13 @@ window.lab = {
   // Run every cell, and return how many widgets the notebook shows.
   async runAll() {
     await jupyterapp.commands.execute("notebook:run-all-cells");
+    return lab.ranAll();
+  },
+
+  async ranAll() {
+    const code = [...lab.panel.model.cells].filter((cell) => cell.type === "code");
+    await lab.sleep(200);
+    await lab.until(() => code.every((cell) => cell.executionState !== "running"));
     const outputs = lab.panel.model.toJSON().cells.flatMap((cell) => cell.outputs ?? []);
     const widgets = outputs.filter(({ data }) => data?.["text/html"]?.includes("banditlab-still")).length;
     await lab.until(() => lab.all(".banditlab-widget [role=status]").length >= widgets);
@@ -74,7 +84,7 @@ window.lab = {
     const images = lab.all("img, svg", widget);
     if (images.length !== 1) throw new Error(`a widget shows ${images.length} pictures`);
     await images[0].decode?.();
-    return [await lab.digest(images[0].src ?? images[0].outerHTML), widget.querySelector("[role=status]").innerText];
+    return [await lab.digest(images[0].src ?? images[0].outerHTML), widget.querySelector("[role=status]").textContent];
   },
 
   async digest(text) {
@@ -86,9 +96,20 @@ window.lab = {
     const shown = lab.all(".banditlab-still").filter((still) => still.checkVisibility());
     const look = async (still) => [
       await lab.digest(still.querySelector("img").src),
-      still.querySelector(".banditlab-caption").innerText,
+      still.querySelector(".banditlab-caption").textContent,
     ];
     return Promise.all(shown.map(look));
+  },
+
+  // Wait until a saved notebook is shown as it will stay, and say whether its outputs are trusted.
+  async restored() {
+    for (const [index, cell] of lab.panel.content.widgets.entries()) {
+      if (!JSON.stringify(cell.model.toJSON()).includes("banditlab-still")) continue;
+      await lab.panel.content.scrollToItem(index); // a cell is rendered only once it is near
+      await lab.until(() => cell.node.querySelector(".banditlab-still"));
+    }
+    await lab.until(() => !lab.panel.node.textContent.includes("Loading widget"));
+    return [...lab.panel.model.cells].every((cell) => cell.type !== "code" || cell.trusted);
   },
 
   async save() {

@@ -5,15 +5,15 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
-from playwright.sync_api import ElementHandle, Page, sync_playwright
+from playwright.sync_api import Browser, ElementHandle, Page, sync_playwright
 
 PATIENCE = 180  # seconds; only a hang on a very busy machine gets this far
 SETTINGS = {
@@ -21,6 +21,7 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
 }
+OUTSIDE_REQUESTS = ["@jupyterlab/apputils-extension:announcements"]
 UNUSED_EXTENSIONS = [  # side panels that take no part in showing a notebook, but cost time
     "@jupyter/nbgrader",
     "@jupyterlab/debugger-extension",
@@ -59,6 +60,12 @@ class Lab:
             yield
         finally:
             self.call("close")
+
+    def visit(self, address: str) -> None:
+        """Load JupyterLab's page, and wait until it is ready."""
+        self.page.goto(address)
+        self.page.wait_for_function("window.jupyterapp", polling=200)
+        self.call("start")
 
     def call(self, function: str, *arguments: object) -> Any:
         """Call a function of lab.js, and wait for its result."""
@@ -102,9 +109,9 @@ class Lab:
 
 
 @contextmanager
-def _server(home: Path) -> Iterator[str]:
+def _server(home: Path, defaults: bool) -> Iterator[str]:
     """Start a server that shares no settings with the user's own, and yield its address."""
-    for name, values in SETTINGS.items():
+    for name, values in ({} if defaults else SETTINGS).items():
         path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
@@ -115,8 +122,8 @@ def _server(home: Path) -> Iterator[str]:
         "JUPYTERLAB_SETTINGS_DIR": "settings",
         "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
     }
-    unused = dict.fromkeys(UNUSED_EXTENSIONS, True)
-    (home / "config" / "labconfig").mkdir(parents=True)
+    unused = dict.fromkeys(OUTSIDE_REQUESTS if defaults else UNUSED_EXTENSIONS, True)
+    (home / "config" / "labconfig").mkdir(parents=True, exist_ok=True)
     page_config = json.dumps({"disabledExtensions": unused})
     (home / "config" / "labconfig" / "page_config.json").write_text(page_config)
     command = [
@@ -144,19 +151,38 @@ def _server(home: Path) -> Iterator[str]:
 
 
 @contextmanager
-def jupyterlab() -> Iterator[Lab]:
-    """Start JupyterLab and Chromium, and stop both afterwards."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
-        folder = Path(name) / "notebooks"
-        folder.mkdir()
-        with _server(Path(name)) as address, sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=chromium(), args=["--disable-gpu"])
-            page = browser.new_page(viewport={"width": 1100, "height": 800})
-            page.set_default_timeout(PATIENCE * 1000)
-            page.add_init_script(path=Path(__file__).with_name("lab.js"))
-            page.goto(address)
-            page.wait_for_function("window.jupyterapp", polling=200)
-            lab = Lab(page, folder)
-            lab.call("start")
-            yield lab
-            browser.close()
+def headless_browser() -> Iterator[Browser]:
+    """Start Chromium, and stop it afterwards."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium(), args=["--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+def new_tab(browser: Browser, width: int = 1100, height: int = 800) -> Page:
+    """Open an empty tab that remembers nothing of the others."""
+    page = browser.new_page(viewport={"width": width, "height": height})
+    page.set_default_timeout(PATIENCE * 1000)
+    return page
+
+
+@contextmanager
+def jupyterlab(page: Page | None = None, home: Path | None = None) -> Iterator[Lab]:
+    """Start JupyterLab and show it in a browser's tab, and stop what was started afterwards.
+
+    With a `home`, it runs as a learner's would: with the default settings, and with the notebooks,
+    and the record of which are trusted, that the last server left there.
+    """
+    with ExitStack() as stack:
+        defaults = home is not None
+        home = home or Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
+        (home / "notebooks").mkdir(exist_ok=True)
+        address = stack.enter_context(_server(home, defaults))
+        page = page or new_tab(stack.enter_context(headless_browser()))
+        page.add_init_script(path=Path(__file__).with_name("lab.js"))
+        lab = Lab(page, home / "notebooks")
+        lab.visit(address)
+        if not defaults:
+            lab.call("clearTheDesk")
+        yield lab
+        page.close()

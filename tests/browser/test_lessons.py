@@ -10,18 +10,15 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from tools.lab import chromium, jupyterlab
+from tools.lab import jupyterlab, new_tab
 from tools.run_notebooks import pictures
 
-LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("[0-9]*.ipynb"))
+LESSONS = sorted((Path(__file__).parents[2] / "notebooks").glob("[0-9]*.ipynb"))
 
 
 @pytest.fixture(scope="module")
-def lab():
-    if chromium() is None:
-        stop = pytest.fail if os.environ.get("BANDITLAB_REQUIRE_TOOLS") == "1" else pytest.skip
-        stop("the browser tests need Chromium on the PATH")
-    with jupyterlab() as running:
+def lab(browser):
+    with jupyterlab(new_tab(browser)) as running:
         yield running
 
 
@@ -111,3 +108,20 @@ def test_a_lesson_that_has_not_been_run_shows_every_picture_with_its_alt_text(la
         lab.page.wait_for_function(shown, arg=count, polling=200)
         images = lab.page.query_selector_all(".jp-OutputArea img")
         assert all(len(image.get_attribute("alt")) > 20 for image in images)
+
+
+def test_tab_completes_the_names_that_are_imported_lazily(lab):
+    cells = [new_code_cell("import banditlab as bl"), new_code_cell("")]
+    with lab.notebook(new_notebook(cells=cells)):
+        lab.call("runAll")
+        editor = lab.page.locator(".jp-CodeCell .cm-content").last
+        offered = lab.page.locator(".jp-Completer-item")
+        for start, names in [
+            ("bl.", {"BaSE", "Experiment", "optimal_design", "plots", "simulate", "theory"}),
+            ("bl.theory.etc_", {"etc_bound", "etc_regret"}),
+        ]:
+            editor.fill(start)
+            editor.press("Tab")
+            for name in names:
+                offered.filter(has_text=name).first.wait_for(state="attached")
+            editor.press("Escape")
