@@ -12,7 +12,7 @@ import banditlab as bl
 from banditlab.widgets.lessons.lesson_00 import price_of_testing
 from tests.lessons.framing import caption_at
 
-LESSON = (Path(__file__).parents[2] / "notebooks/00_play.ipynb").read_text("utf-8")
+LESSON = (Path(__file__).parents[2] / "notebooks/00_play.ipynb").read_text()
 MEANS = [0.45, 0.65, 0.30]
 RIVALS = [bl.Random(), bl.Greedy(), bl.ExploreThenCommit(n=5), bl.UCB1(), bl.Thompson()]
 

@@ -8,11 +8,12 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
+import banditlab as bl
 from banditlab.theory import hoeffding_radius, hoeffding_tail, subgaussian_radius
 from banditlab.widgets.lessons.lesson_03 import coverage, many_arms
 from tests.lessons.framing import caption_at, clipped
 
-LESSON = (Path(__file__).parents[2] / "notebooks/03_confidence_intervals.ipynb").read_text("utf-8")
+LESSON = (Path(__file__).parents[2] / "notebooks/03_confidence_intervals.ipynb").read_text()
 PHI = NormalDist().cdf
 ONE_MISS = 2 * PHI(-subgaussian_radius(1, 0.05))
 
@@ -35,11 +36,17 @@ def test_hoeffding_is_five_times_the_truth_and_far_below_chebyshev():
 
 
 def test_hoeffdings_lemma_on_random_rewards_in_the_unit_interval():
-    rng, slopes = np.random.default_rng(0), np.linspace(-20, 20, 81)
-    for _ in range(100):
-        values, chances = rng.beta(0.2, 0.2, 4), rng.dirichlet(np.ones(4))
+    """Steps 1 and 2 with a reward's true factor never give more than the library's tail bound."""
+    rng, slopes = np.random.default_rng(0), np.linspace(0, 4, 401)
+    rewards = [(rng.beta(0.2, 0.2, 4), rng.dirichlet(np.ones(4))) for _ in range(100)]
+
+    def chernoff(values, chances, n=200, radius=0.1):
         factors = np.exp(np.outer(slopes, values - chances @ values)) @ chances
-        assert np.all(np.log(factors) <= slopes**2 / 8 + 1e-12)
+        return 2 * np.min(np.exp(-slopes * radius) * factors) ** n
+
+    assert max(chernoff(*reward) for reward in rewards) <= hoeffding_tail(200, 0.1)
+    fair_coin = chernoff(np.array([0, 1]), np.array([0.5, 0.5]))  # the most variable reward
+    assert 0.95 < fair_coin / hoeffding_tail(200, 0.1) <= 1
 
 
 def test_one_in_a_million_takes_four_times_the_data():
@@ -95,8 +102,13 @@ def test_peeking_misses_in_one_run_of_six_unless_it_is_paid_for():
 
 
 def test_the_winner_among_100_is_two_and_a_half_standard_errors_too_high():
-    winners = np.random.default_rng(0).standard_normal((5_000, 100)).max(axis=1)
-    assert winners.mean() == pytest.approx(2.5, abs=0.03)
+    """Exercise set 3 says so, and here the library's own test of 100 equal arms shows it."""
+    arms, errors = bl.GaussianBandit([0.5] * 100), []
+    for seed in range(400):
+        run = bl.Run(bl.ExploreThenCommit(25), arms, horizon=5_000, seed=seed)
+        test, commit = run.finish().steps
+        errors.append((test.means[commit.allocation.argmax()] - 0.5) * np.sqrt(25))
+    assert np.mean(errors) == pytest.approx(2.5, abs=0.07)
 
 
 def test_a_jackpot_on_one_side_alone_misses_7_7_times_in_100():

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import banditlab as bl
-from banditlab.widgets.lessons.lesson_08 import GRIDS, authors_figures
+from banditlab.widgets.lessons.lesson_08 import GRIDS, PANELS, authors_figures, four_panels
+from tests.lessons.framing import caption_at, leaves
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "tests" / "reference" / "base_sweeps.csv"
@@ -167,3 +168,23 @@ def test_the_minimax_grid_loses_the_worst_case_only_with_the_commit():
     assert worst("minimax", True) == pytest.approx(1_200, rel=0.06)
     assert worst("geometric", True) == pytest.approx(900, rel=0.08)
     assert worst("minimax", False) < worst("geometric", False) / 2
+
+
+def test_the_widget_has_the_lessons_panels_and_shows_what_the_prose_says(lesson):
+    points = lesson["panels"].drop_duplicates(["panel", "arms", "batches", "horizon"])
+    for panel, rows in points.groupby("panel"):
+        assert list(rows[["arms", "batches", "horizon"]].itertuples(False, None)) == PANELS[panel]
+
+    widget = four_panels(ucb1_runs=2)
+
+    def panel_a(**values):
+        caption_at(widget, **values)
+        assert not any(map(leaves, widget.painter.figure.axes))
+        lines = widget.painter.figure.axes[0].lines
+        return {grid: T * drawn.get_ydata() for grid, drawn in zip(GRIDS, lines, strict=False)}
+
+    assert panel_a()["minimax"] == pytest.approx(line(lesson, "a", "minimax", True), rel=0.1)
+    tiny, large = panel_a(gap=0.02), panel_a(gap=1.0)
+    assert min(tiny, key=lambda grid: tiny[grid][0]) == "arithmetic"
+    assert np.all(large["arithmetic"] > 5 * np.maximum(large["minimax"], large["geometric"]))
+    assert np.all(panel_a(gamma=12, commit=False)["geometric"] > 0.95 * 3_333)
