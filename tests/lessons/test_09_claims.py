@@ -52,3 +52,24 @@ def test_base_drifts_from_the_bound_less_than_threefold(kind, make):
         for horizon in (10**4, 10**12)
     )
     assert 1 < first < last < 3 * first
+
+
+def test_thompson_runs_between_the_finite_floor_and_the_limit():
+    times = np.array([1_000, 10_000, 100_000])
+    here, there = (
+        bl.simulate(
+            bl.Thompson(), bl.GaussianBandit(means), 100_000, 100, seed=1, checkpoints=times
+        ).curves.mean(axis=0)
+        for means in ([0.5, 0], [0.5, 0.75])
+    )
+    floor = 2 / 0.75**2 * np.log(0.25 * times / (4 * (here + there)))
+    limit = theory.lai_robbins_constant(bl.GaussianBandit([0.5, 0])) * np.log(times)
+    assert np.all(np.diff(floor) > 0) and np.all(2 * floor < here / 0.5) and np.all(here < limit)
+
+
+@pytest.mark.parametrize(("horizon", "arms"), [(1, 2), (30, 30), (5_000, 3)])
+def test_the_grid_of_single_pulls_gives_the_classical_bound(horizon, arms):
+    classical, gap = 0.075 * np.sqrt((arms - 1) * horizon), np.sqrt((arms - 1) / horizon) / 2
+    assert theory.any_static_lower_bound(horizon, horizon, arms) >= classical
+    assert theory.static_lower_bound(range(1, horizon + 1), arms, gap) >= classical
+    assert max(world.gaps.max() for world in theory.static_instances(arms, gap)) <= 1
