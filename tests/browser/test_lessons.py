@@ -94,6 +94,10 @@ def test_a_drag_skips_stale_positions_and_faults_are_seen(lab):
         assert position == 100
         assert draws < 15
 
+        slider.press("ArrowLeft")  # JupyterLab has shortcuts of its own on these keys
+        slider.press("ArrowDown")
+        assert lab.look(widget)[1].startswith("98 ")
+
         lab.drag(slider, 0)
         assert lab.look(widget)[1] == "ValueError: planted"
         assert "ValueError: planted" in lab.call("errors")

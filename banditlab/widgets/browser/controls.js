@@ -39,13 +39,8 @@ export function control(spec, exact, changed) {
     self.show(range.valueAsNumber);
     changed();
   });
-  // JupyterLab cancels Enter's default action, so the box would send no change until it is left.
-  box.addEventListener("keydown", ({ key }) => key === "Enter" && read());
-  box.addEventListener("change", read);
-
-  function read() {
+  box.addEventListener("change", () => {
     const text = box.value;
-    if (text === range.ariaValueText) return;
     const number = readNumber(text);
     const allowed = span[0] <= number && number <= span[1] && (!whole || Number.isInteger(number));
     refusal.textContent = allowed ? "" : `“${text}” is not ${rule}.`;
@@ -55,6 +50,6 @@ export function control(spec, exact, changed) {
     const index = distances.indexOf(Math.min(...distances));
     self.show(index, exact && distances[index] ? number : undefined);
     changed();
-  }
+  });
   return self;
 }

@@ -24,18 +24,20 @@ export function button(label, action) {
 // Lay a widget out in `el`, and return the element that holds its caption.
 export function layOut(el, { controls = [], buttons = [], picture, width }) {
   const caption = element("div", { class: "banditlab-caption", role: "status" });
-  // The attribute stops JupyterLab from taking keys that are meant for a control.
-  const attributes = { style: `max-width: ${width}px`, "data-lm-suppress-shortcuts": true };
-  el.replaceChildren(
-    element(
-      "div",
-      { class: "banditlab-widget", ...attributes },
-      controls,
-      buttons.length ? element("div", { class: "banditlab-buttons" }, buttons) : [],
-      element("div", { class: "banditlab-picture" }, picture),
-      caption,
-    ),
+  const widget = element(
+    "div",
+    { class: "banditlab-widget", style: `max-width: ${width}px` },
+    controls,
+    buttons.length ? element("div", { class: "banditlab-buttons" }, buttons) : [],
+    element("div", { class: "banditlab-picture" }, picture),
+    caption,
   );
+  // JupyterLab would take the arrows and Enter for its own shortcuts. It may keep Ctrl+S and the like.
+  widget.addEventListener("keydown", (event) => {
+    const plain = !(event.ctrlKey || event.metaKey || event.altKey || event.shiftKey);
+    if (plain && event.target.matches("input")) event.stopPropagation();
+  });
+  el.replaceChildren(widget);
   return caption;
 }
 

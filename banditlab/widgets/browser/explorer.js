@@ -3,6 +3,8 @@ import { control } from "./controls.js";
 import { button, element, layOut } from "./elements.js";
 import { keepStill } from "./notebook.js";
 
+const PATIENCE = 2000; // milliseconds without an answer, before the reader is told why
+
 // `ask({ at, typed, press })` resolves to a frame: { src, caption, at, typed, disabled }. One
 // question is open at a time, so a drag skips the positions that it has already left.
 // Returns a function that shows a frame which nobody here asked for.
@@ -55,7 +57,8 @@ export default {
     let open = null;
     const ask = (request) =>
       new Promise((resolve) => {
-        open = { ticket: Math.random(), resolve };
+        const late = setTimeout(() => el.classList.add("banditlab-waiting"), PATIENCE);
+        open = { ticket: Math.random(), resolve, late };
         model.send({ ...request, ticket: open.ticket });
       });
     const first = currentFrame(model);
@@ -64,6 +67,8 @@ export default {
     model.on("change:frame", () => {
       const frame = currentFrame(model);
       if (frame.ticket === open?.ticket) {
+        clearTimeout(open.late);
+        el.classList.remove("banditlab-waiting");
         open.resolve(frame);
         open = null;
       } else show(frame);

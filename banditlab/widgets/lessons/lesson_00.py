@@ -24,6 +24,7 @@ def price_of_testing(means: tuple[float, ...] = (0.45, 0.65, 0.30)) -> Explorer:
     fig, ax = figure(size=(7.2, 3.6))
     ax.set(xlim=(0, 41), ylim=(0, 110 * bandit.gaps.mean()), xlabel="test pulls of each arm, N")
     ax.set(ylabel="regret for every 100 pulls of the game")
+    ax.locator_params(axis="y", nbins=5)
     ax.fill_between([], [], color=BLUE, alpha=0.4, label="cost of sticking with a worse arm")
     ax.fill_between([], [], color=ORANGE, alpha=0.4, label="cost of testing")
     ax.legend(loc="upper right")
