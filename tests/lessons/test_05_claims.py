@@ -1,5 +1,6 @@
 """What the lesson on optimism says, checked on other seeds than the lesson's."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -94,7 +95,7 @@ def test_ucb1_neglects_the_worst_arm_sooner_in_the_widget():
     widget = pull_by_pull()
     widget.set(t=599)
     elimination, ucb1 = (
-        [int(count) for count in line.partition(" times")[0].replace(",", "").split()[-3:]]
+        [int(count) for count in re.findall(r"\d+", line.partition(" times")[0])[-3:]]
         for line in widget.caption.splitlines()
     )
     assert sum(elimination) == sum(ucb1) == 599

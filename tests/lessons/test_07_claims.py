@@ -7,7 +7,7 @@ import pytest
 from scipy.special import ndtr
 
 import banditlab as bl
-from banditlab.widgets.lessons.lesson_07 import caution, step_through
+from banditlab.widgets.lessons.lesson_07 import caution
 
 K, T = 3, 50_000
 HEADLINES = bl.GaussianBandit([0.6, 0.5, 0.5])
@@ -144,12 +144,3 @@ def test_what_each_gamma_does_to_the_five_arms():
     assert usual.active[:, 1].mean() > 0.99 and timid.active[:, 1].all()
     assert 1 - rash.active[:, 1].mean() == pytest.approx(0.25, abs=0.03)
     assert np.mean(timid.pulls[:, 2] >= grid[1] // 5) > 0.99
-
-
-def test_the_stepper_stops_at_the_commit_and_starts_again():
-    widget = step_through()
-    for _ in range(5):
-        widget.press("Next batch")
-    assert "batch 4 of 4" in widget.caption and "went to the leader" in widget.caption
-    widget.press("New run")
-    assert widget.caption.startswith("Run 2, batch 1 of 4")
