@@ -2,7 +2,6 @@
 
 from functools import cache
 from importlib.resources import files
-from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -34,7 +33,7 @@ GAPS = (0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 GAMMAS = (0.1, 0.25, 0.5, 1, 2, 4, 12)
 STYLES = {"BaSE": ("o", "-"), "ETC": ("x", "--"), "UCB1": ("", ":")}
 
-type Line = tuple[str, ArrayLike, Floats, Floats]  # a name, x, regret / T and its standard error
+type Line = tuple[str, ArrayLike, Floats]  # a name, x, and rows of regret / T and its error
 
 
 def authors_figures() -> pd.DataFrame:
@@ -102,7 +101,7 @@ def draw_panels(base: pd.DataFrame, ucb1: pd.DataFrame, etc: pd.DataFrame, fig: 
         points = rows[list(SYMBOLS)].drop_duplicates()
         tables["UCB1"] = points.merge(ucb1[["arms", "horizon", "regret", "se"]])
         lines = [
-            (name, t[x], (t.regret / t.horizon).to_numpy(), (t.se / t.horizon).to_numpy())
+            (name, t[x], t[["regret", "se"]].div(t.horizon, axis=0).to_numpy())
             for name, t in tables.items()
         ]
         _set_scale(panel, ax)
@@ -113,6 +112,7 @@ def draw_panels(base: pd.DataFrame, ucb1: pd.DataFrame, etc: pd.DataFrame, fig: 
 
 def _set_scale(panel: str, ax: Axes) -> None:
     ax.set_ylabel("regret / T")
+    ax.locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
     if panel == "d":  # seven lines would crowd together on a linear scale
         ax.set(yscale="log", ylabel="regret / T (log scale)")
         ax.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
@@ -120,14 +120,15 @@ def _set_scale(panel: str, ax: Axes) -> None:
     ax.yaxis.set_major_formatter(lambda value, place: rounded(value))
 
 
-def _draw_lines(lines: list[Line], ax: Axes) -> None:
-    """Draw one panel's lines, and fit its height to them."""
-    for name, x, mean, se in lines:
+def _draw_lines(lines: list[Line], ax: Axes, room: tuple[float, float] = (np.inf, 0)) -> None:
+    """Draw one panel's lines, and make its height hold both them and the range `room`."""
+    for name, x, points in lines:
+        mean, se = points.T
         ax.plot(x, mean, **_style(name))
         ax.fill_between(x, mean - 2 * se, mean + 2 * se, color=colour(name), alpha=0.25, lw=0)
-    top = max((mean + 2 * se).max() for _, _, mean, se in lines)
-    least = min(mean.min() for _, _, mean, _ in lines)
-    ax.set_ylim((0.7 * least, 1.3 * top) if ax.get_yscale() == "log" else (0, 1.08 * top))
+    heights = np.concatenate([points[:, 0] for _, _, points in lines])
+    low, high = min(room[0], heights.min()), max(room[1], heights.max())
+    ax.set_ylim((0.7 * low, 1.3 * high) if ax.get_yscale() == "log" else (0, 1.06 * high))
 
 
 def _style(name: str) -> dict[str, Any]:
@@ -175,31 +176,30 @@ def four_panels(runs: int = 400, ucb1_runs: int = 16) -> Explorer:
         ends = GRIDS[grid](horizon, batches)
         return per_round(BaSE(ends, *rule) if rule else BatchedETC(ends), gap, arms, horizon, runs)
 
-    # UCB1 is played pull by pull, which is too slow to do while a slider moves.
-    for gap, (arms, _, horizon) in product(GAPS, chain(*PANELS.values())):
-        ucb1(gap, arms, horizon)
-
     def draw(gap: float, gamma: float, commit: bool) -> str:
         winners = []
         for panel, points in PANELS.items():
             found = {
                 f"BaSE, {g}": [batched(gap, g, p, gamma, commit) for p in points] for g in GRIDS
             }
-            winners += np.array(list(found.values()))[:, :, 0].argmin(axis=0).tolist()
+            means = np.array(list(found.values()))[:, :, 0]
+            level = np.sum(means <= 1.001 * means.min(axis=0), axis=0) > 1
+            winners += np.where(level, len(GRIDS), means.argmin(axis=0)).tolist()
             if panel == "d":
                 found |= {f"ETC, {g}": [batched(gap, g, p) for p in points] for g in GRIDS}
             found["UCB1"] = [ucb1(gap, arms, horizon) for arms, _, horizon in points]
-            _draw_lines(
-                [(n, swept[panel], *np.transpose(y)) for n, y in found.items()], axes[panel]
-            )
-        minimax, geometric, arithmetic = np.bincount(winners, minlength=len(GRIDS))
+            lines: list[Line] = [(name, swept[panel], np.array(y)) for name, y in found.items()]
+            # The axes depend on the gap alone, so that a change of γ shows as one.
+            at_random = gap * max(1 - 1 / arms for arms, _, _ in points)
+            _draw_lines(lines, axes[panel], room=(0.4 * found["UCB1"][0][0], 1.03 * at_random))
+        minimax, geometric, arithmetic, ties = np.bincount(winners, minlength=len(GRIDS) + 1)
         return (
             f"Of the {len(winners)} points, the minimax grid is lowest at {minimax}, the geometric "
-            f"at {geometric} and the arithmetic at {arithmetic}. A point has only {runs:,} runs "
-            f"here (UCB1 has {ucb1_runs:,}), so close contests can go either way."
+            f"at {geometric} and the arithmetic at {arithmetic}. Ties: {ties}.\nA point has only "
+            f"{runs:,} runs here (UCB1 has {ucb1_runs:,}), so close contests can go either way."
         )
 
-    return Explorer(
+    widget = Explorer(
         fig,
         draw,
         alt="Four panels of regret a round against batches, arms and horizon, for BaSE on three "
@@ -208,6 +208,9 @@ def four_panels(runs: int = 400, ucb1_runs: int = 16) -> Explorer:
         gamma=choice("γ", GAMMAS, 1),
         commit=choice("last batch", {"committed": True, "split": False}, True),
     )
+    for gap in GAPS:  # play UCB1 and paint the axes now: both are too slow for a move
+        widget.frame(gap=gap)
+    return widget
 
 
 def race(horizon: int = 50_000, runs: int = 2_000) -> Explorer:
