@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .book import command as slides
+lazy from .grading.assign import assign
 lazy from .grading.export import export_for_nbgrader, export_for_students
 lazy from .grading.scorecard import report_progress
 lazy from .start import open_lab, prepare
@@ -49,6 +50,17 @@ def build_parser() -> argparse.ArgumentParser:
         help="check only these, and say what is wrong in them (default: your whole course)",
     )
     check.set_defaults(run=_check)
+
+    homework = commands.add_parser(
+        "assign",
+        help="make the notebook and the autograder of an assignment",
+        description="Write one notebook for students, and an autograder for Gradescope.",
+    )
+    homework.add_argument("file", type=Path, metavar="FILE", help="the assignment, in TOML")
+    homework.add_argument(
+        "--out", type=Path, metavar="DIR", help="where to put them (default: FILE without .toml)"
+    )
+    homework.set_defaults(run=lambda args: assign(args.file, args.out))
 
     grade = commands.add_parser(
         "grade",

@@ -17,6 +17,7 @@ def shipped(tmp_path, monkeypatch):
         monkeypatch.setattr(module, "course_root", lambda: root)
     monkeypatch.setattr(start, "in_checkout", lambda: False)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     return root
 
 
@@ -73,3 +74,20 @@ def test_trouble_is_named(shipped, tmp_path, capsys, file, message):
     (tmp_path / file).parent.mkdir(exist_ok=True)
     (tmp_path / file).write_text("{")
     assert copy("x") == 1 and message in capsys.readouterr().err
+
+
+def test_a_record_of_the_first_release_still_updates_its_copy(shipped, tmp_path):
+    old = "cba06b5736faf67e54b07b561eae94395e774c517a7d910a54369e1263ccfbd4"  # SHA-256 of "old"
+    (tmp_path / "x/exercises").mkdir(parents=True)
+    (tmp_path / "x/exercises/a.ipynb").write_text("old")
+    record = f'{{"parts": ["exercises"], "shipped": {{"exercises/a.ipynb": "{old}"}}}}'
+    (tmp_path / "x/.banditlab.json").write_text(record)
+    assert copy("x") == 0 and (tmp_path / "x/exercises/a.ipynb").read_text() == "first"
+
+
+def test_a_printed_command_is_quoted_for_powershell(monkeypatch):
+    monkeypatch.setattr(course.shutil, "which", lambda name, path=None: path and r"C:\A B\b.exe")
+    with monkeypatch.context() as windows:
+        windows.setattr(course.sys, "platform", "win32")
+        line = course.command("check", r"D:\Zoë's $1.ipynb")
+    assert line == r"& 'C:\A B\b.exe' check 'D:\Zoë''s $1.ipynb'"

@@ -44,10 +44,14 @@ class Assignment:
     path: Path | None = None  # its file. Without one it is whole sets, each a notebook of its own
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        """Read an instructor's file, or raise ValueError with the key that is wrong."""
+    def read(cls, path: Path, own: Path | None = None) -> Self:
+        """Read an instructor's file, or raise ValueError with the key that is wrong.
+
+        `own` is where the instructor's sets are, if they have moved since the file was written.
+        """
         try:
             stated = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
+            stated |= {"own": str(own.resolve())} if own else {}
             return cls(**_validated(stated, path.resolve().parent), path=path.resolve())
         except FileNotFoundError:
             raise ValueError(f"there is no assignment file {path}") from None

@@ -148,7 +148,10 @@ class _Marking:
     ) -> None:
         self.notebook, self.exercises = notebook, exercises
         self.kernel, self.outcome, self.seconds = kernel, outcome, marker.seconds
-        self.seed = digest(str(marker.seed), outcome.student)  # the kernel learns only this one
+        # The kernel learns only this seed. Any edit changes it, so inputs that were seen in the
+        # feedback on one attempt are of no use in the next.
+        code = (cell.source for cell in notebook.cells if cell.code)
+        self.seed = digest(str(marker.seed), *code)
         self.failures: dict[Execute | None, Record] = {}
         self.errors: dict[int, str] = {}  # what happened to each cell that failed, by number
 

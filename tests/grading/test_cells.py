@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import pytest
@@ -6,7 +7,7 @@ from banditlab.checks.sheet import load_sheet, sheet_names
 from banditlab.course import course_root
 from banditlab.grading.cells import is_untouched, parse
 from banditlab.grading.steps import Probe, plan
-from tests.grading.notebooks import FROZEN, answered, as_bytes, cell
+from tests.grading.notebooks import FROZEN, answered, as_bytes, cell, code
 
 
 def read(path):
@@ -76,3 +77,30 @@ def test_line_ends_and_encodings_change_nothing(encoding):
 def test_what_is_no_notebook_says_why(content, reason):
     with pytest.raises(ValueError, match=reason):
         parse(content)
+
+
+@pytest.mark.parametrize(
+    ("sources", "id"),
+    [
+        (['bl.student("")'], ""),
+        (['bl.student(" AB 123 ")', 'bl.student("")'], "ab123"),
+        (['bl.student("typo")', "bl.student(30001)"], "30001"),
+        (['me = "ab1"', "%time bl.student(id=me)", '# bl.student("cd2")'], "ab1"),
+    ],
+)
+def test_the_last_id_typed_is_the_students(sources, id):
+    assert parse(as_bytes({"cells": [*map(code, sources)]})).student == id
+
+
+def test_questions_that_ask_for_the_same_name_keep_their_own_answers():
+    first, second = (
+        dataclasses.replace(load_sheet("01").exercises["01.3"], id=id, name="x")
+        for id in ("01.3", "02.3")
+    )
+    cells = []
+    for id, value in ("01.3", 1), ("02.3", 2):
+        heading = {"cell_type": "markdown", "source": f"## {id}"}
+        cells += [heading, code(f"x = {value}"), code(f'bl.check("{id}", x)')]
+    steps = plan(parse(as_bytes({"cells": cells})), {"01.3": first, "02.3": second})
+    probed = [(step.id, step.defined_by.source) for step in steps if isinstance(step, Probe)]
+    assert probed == [("01.3", "x = 1"), ("02.3", "x = 2")]

@@ -1,13 +1,22 @@
 """`banditlab check` and `banditlab export`."""
 
 import os
+import shutil
 import subprocess
 import sys
 
+import pytest
+
 from banditlab.checks import all_sheets
 from banditlab.cli import main
+from banditlab.course import course_root
 from banditlab.grading import export, marker
 from tests.grading.notebooks import FROZEN, NAME, answered, as_bytes, write_folder
+
+
+@pytest.fixture(autouse=True)
+def own_state(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
 
 
 def test_an_export_has_no_solutions_and_never_gains_them(tmp_path):
@@ -18,6 +27,29 @@ def test_an_export_has_no_solutions_and_never_gains_them(tmp_path):
     for path in tmp_path.glob("exercises/*"):
         for secret in b"BEGIN SOLUTION", b"Worked solution", b"Model answer", b"Rubric.":
             assert secret not in path.read_bytes()
+
+
+def test_a_copy_of_an_export_without_its_hidden_file_gains_none_either(tmp_path):
+    assert main(["export", str(tmp_path / "a")]) == 0
+    shutil.copytree(tmp_path / "a", tmp_path / "b", ignore=shutil.ignore_patterns(".*"))
+    assert main(["start", str(tmp_path / "b"), "--copy-only"]) == 0
+    assert {path.name for path in tmp_path.glob("b/[!.]*")} == {"notebooks", "exercises"}
+
+
+def test_check_finds_the_started_course_and_its_advice_works_as_printed(tmp_path, monkeypatch):
+    mine = tmp_path / "Zoë's course"
+    assert main(["start", str(mine), "--copy-only"]) == 0
+    write_folder(mine, {f"exercises/{NAME}.ipynb": FROZEN.read_bytes()})
+    monkeypatch.chdir(course_root())
+    monkeypatch.setenv("UV_RUN_RECURSION_DEPTH", "1")
+    printed = subprocess.check_output([sys.executable, "-m", "banditlab", "check"], text=True)
+    assert f"Your course is in {mine}" in printed and "5 of 10" in printed
+
+    advice = printed.partition("To see what is wrong: ")[2]
+    shell = ["powershell", "-Command"] if sys.platform == "win32" else ["sh", "-c"]
+    shell[0] = shutil.which(shell[0])
+    monkeypatch.setenv("PATH", "")
+    assert "Exercise 01.2" in subprocess.check_output([*shell, advice], text=True)
 
 
 def test_an_export_is_not_mixed_with_solutions(tmp_path, capsys):
@@ -41,7 +73,7 @@ def test_progress_over_the_course(tmp_path, monkeypatch, capsys):
     assert main(["check"]) == 0
     printed = " ".join(capsys.readouterr().out.split())
     assert f"{NAME} #x#.#x 5 of 10 proof written" in printed
-    assert f"Total 5 of {sum(sheet.possible for sheet in all_sheets()):g}" in printed
+    assert f"Total 5 of {10 + sum(sheet.possible for sheet in all_sheets()[1:]):g}" in printed
     assert "Next: exercise 01.2" in printed
 
 

@@ -4,6 +4,9 @@ import copy
 import json
 import sys
 
+import pytest
+
+from banditlab.grading.assignment import Assignment
 from banditlab.grading.marker import Marker
 from banditlab.grading.sandbox import Sandbox
 from tests.grading.notebooks import FROZEN, RIGHT, answered, as_bytes, cell, code
@@ -69,7 +72,7 @@ def test_crashes_and_huge_allocations_cost_only_their_exercise():
     huge = 3 * 10**8 if sys.platform == "linux" else 10**13  # 2.4 GB is just past Linux's cap
     crashes = {
         1: "import os\ndef gaps(means):\n    os._exit(0)",
-        3: "import ctypes\nsplit_regret = ctypes.string_at(0)",
+        3: "import os\nsplit_regret = os.abort()",
         4: f"def regret_curve(m, a):\n    return np.empty({huge})",
     }
     marked = mark(answered(RIGHT | crashes))
@@ -124,3 +127,66 @@ def test_copied_deleted_and_retyped_cells_grade_normally():
 def test_a_notebook_typed_from_scratch_grades_normally():
     cells = [code(f'{source}\nbl.check("01.{number}", ...)') for number, source in RIGHT.items()]
     assert mark({"cells": cells}).points == 10
+
+
+def test_a_misnamed_answer_and_a_leftover_stub_are_named():
+    stub = "".join(cell(answered({}), "answer-01-4")["source"])
+    marked = mark(answered({1: RIGHT[1].replace("gaps", "gap"), 4: f"{RIGHT[4]}\n\n{stub}"}))
+    assert "You defined `gap`, but the check looks for `gaps`" in said(marked, 1)
+    assert "leftover `def regret_curve`" in said(marked, 4)
+    assert marked.verdicts["01.2"].status == "unanswered"
+
+
+def test_an_answer_typed_into_its_check_counts_as_it_did_in_jupyter():
+    notebook = answered({})
+    cell(notebook, "check-01-3")["source"] = 'bl.check("01.3", 320)'
+    cell(notebook, "check-01-1")["source"] = "bl.check(\n  '1.1',\n  answer=lambda m: max(m) - m)"
+    cell(notebook, "check-01-5")["source"] = 'bl.check("01.5", mine())'
+    marked = mark(notebook)
+    assert points(marked) == [1, 0, 1, 0, 0, 0] and "'mine' is not defined" in said(marked, 5)
+
+
+@pytest.mark.parametrize("line", ["from google.colab import drive", "%matplotlib widget"])
+def test_a_line_that_works_only_elsewhere_is_named_and_spares_the_imports(line):
+    uses = {1: RIGHT[1] + " + math.sin(0)", 4: RIGHT[4] + " * one"}
+    notebook = answered(RIGHT | uses)
+    notebook["cells"].insert(1, code(f"# Setup\n{line}\nimport math\none = 1"))
+    marked = mark(notebook)
+    assert points(marked) == [1, 2, 1, 0, 2, 2]
+    assert f"cell 2 failed at line 2, `{line}`" in marked.remarks[0]
+    assert marked.remarks[0] in said(marked, 4)
+
+
+def test_a_notebook_with_a_numbered_title_and_no_metadata_is_no_lesson():
+    title = {"cell_type": "markdown", "source": "# 1. Homework"}
+    assert mark({"cells": [title, code(RIGHT[1] + '\nbl.check("01.1", gaps)')]}).points == 1
+
+
+def test_sleep_is_stopped():
+    sleeps = {1: "import time\ndef gaps(m):\n    time.sleep(8)", 3: "time.sleep(8)\n" + RIGHT[3]}
+    marked = mark(answered(sleeps), seconds=0.4)
+    assert "ran out of time" in said(marked, 1) and "ran out of time" in said(marked, 3)
+
+
+def test_what_jupyter_allows_is_allowed():
+    jupyter = (
+        "%matplotlib inline\n!echo hello\nimport asyncio\nawait asyncio.sleep(0)\ndisplay(1)\n"
+    )
+    marked = mark(answered({3: jupyter + "import os\nos.write(1, b'{}\\n')\n" + RIGHT[3]}))
+    assert (marked.points, marked.remarks) == (1, [])
+
+
+KNOWN_GAP = "def known_gap_n(g, T):\n    return max(1, 4 * np.log(T * g**2 / 4) / g**2)\n"
+
+
+@pytest.mark.parametrize("check", ['bl.check("04.5", known_gap_n)', ""])
+def test_answers_from_two_sets_both_count(check):
+    notebook = answered()
+    notebook["cells"].append(code(KNOWN_GAP + check))
+    marked = mark(notebook, assignment=Assignment.of_sets(["01", "04"]))
+    assert (marked.verdicts["04.5"].points, marked.points) == (2, 12)
+
+
+def test_another_sets_notebook_is_not_run():
+    marked = mark(answered(), assignment=Assignment.of_sets(["04"]))
+    assert marked.problem == "it answers set 01, which is not being graded"
