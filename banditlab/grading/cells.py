@@ -1,6 +1,7 @@
 """A notebook's cells, which a student may have copied, moved, deleted or retyped."""
 
 import ast
+import contextlib
 import functools
 import json
 import re
@@ -160,7 +161,8 @@ class Notebook:
             for arguments in cell.arguments("assignment"):
                 match arguments:
                     case [ast.Dict() as described]:
-                        return ast.literal_eval(described)
+                        with contextlib.suppress(ValueError, TypeError):
+                            return ast.literal_eval(described)
         return None
 
 

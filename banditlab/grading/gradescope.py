@@ -7,12 +7,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ..checks import Exercise, Verdict, student_key
+from ..checks import Verdict, student_key
 from ..course import write_whole
 from .assignment import Assignment
 from .bundle import bundled_assignment, bundled_seed
 from .files import File
-from .marker import Marker
+from .marker import BLANK, Marker
 from .outcome import Outcome
 from .sandbox import Sandbox
 from .workers import mark_all
@@ -30,34 +30,37 @@ def main(root: Path) -> None:
     sandbox = Sandbox(confined=True, hidden=(source, submission, results, about))
     if fault := sandbox.fault():
         raise SystemExit(f"Nothing was run, because students' code cannot be confined: {fault}")
-    outcome, lines = _mark(Marker(assignment, sandbox, seed), submission)
+    # What is shown at once comes from a run that never met a hidden case, and so cannot tell one.
+    file, shown, lines = _chosen(Marker(assignment, sandbox, seed, hidden=False), submission)
+    verdicts = {id: e.judge(BLANK) for id, e in assignment.exercises.items()} | shown.verdicts
+    if file and (own := [id for id, e in assignment.exercises.items() if e.own]):
+        [whole] = mark_all(Marker(assignment, sandbox, seed), [file], bar=False)
+        verdicts |= {id: verdict for id, verdict in whole.verdicts.items() if id in own}
+    tests = [_test(verdict, assignment.exercises[id].own) for id, verdict in verdicts.items()]
+
     metadata = json.loads(about.read_bytes())
-    tests = [
-        _test(exercise, outcome.verdicts.get(id)) for id, exercise in assignment.exercises.items()
-    ]
-    lines += _about_id(outcome.student, assignment, metadata["users"]) if outcome.verdicts else []
-    lines += _about_hidden(assignment, outcome)
+    lines += _about_id(shown.student, assignment, metadata["users"]) if file else []
+    lines += [f"{id} is marked by hand." for id in assignment.proofs]
     if days := _days_late(assignment, metadata):
         share = assignment.penalty(days)
         late = f"{days} day{'s' * (days > 1)} late"
         lines.append(f"This is {late}{f', which costs {share:.0%}' * bool(share)}.")
-        if share:  # its size would give the hidden results away
-            lost = {"score": -round(share * outcome.points, 2), "max_score": 0}
-            tests.append({"name": late, **lost, "visibility": "after_published"})
+        if lost := round(share * sum(verdict.points for verdict in verdicts.values()), 2):
+            test = {"name": late, "score": -lost, "max_score": 0}
+            tests.append(test | {"visibility": "after_published"})  # its size tells the total
+    lines += [f"\n{verdict}" for verdict in shown.verdicts.values() if verdict.provisional]
     report = {
         "output": "\n".join(lines),
         "output_format": "text",
         "test_output_format": "text",
         "stdout_visibility": "hidden",
         "tests": tests,
-    }
-    write_whole(
-        results / "results.json", json.dumps(report | ({} if tests else {"score": 0})).encode()
-    )
+    } | ({} if tests else {"score": 0})
+    write_whole(results / "results.json", json.dumps(report).encode())
 
 
-def _mark(marker: Marker, submission: Path) -> tuple[Outcome, list[str]]:
-    """The outcome of the one notebook that counts, and what to tell the student about it."""
+def _chosen(marker: Marker, submission: Path) -> tuple[File | None, Outcome, list[str]]:
+    """The one notebook that counts, its outcome, and what to tell the student about it."""
     names = [path.relative_to(submission) for path in sorted(submission.rglob("*.ipynb"))]
     files = [
         File(name.as_posix(), submission / name)
@@ -66,38 +69,24 @@ def _mark(marker: Marker, submission: Path) -> tuple[Outcome, list[str]]:
         and not (submission / name).is_symlink()
     ]
     if not 0 < len(files) <= MOST_NOTEBOOKS:
-        return Outcome(), [f"Found {len(files)} notebooks. Hand in the assignment's .ipynb file."]
-    outcomes = zip(files, mark_all(marker, files, workers=1, bar=False), strict=True)
-    lines, rivals = [], []
-    for file, outcome in outcomes:
-        if outcome.problem:
-            lines.append(f"{file.label} was not graded: {outcome.problem}.")
-        else:
-            rivals.append((file, outcome))
-    if not rivals:
-        return Outcome(), lines
-    exercises = marker.assignment.exercises if marker.assignment else {}
-
-    def merit(rival: tuple[File, Outcome]) -> tuple[bool, float, int]:
-        # Hidden results do not choose, or a notebook for each option would find the right one.
-        verdicts = rival[1].verdicts.values()
-        seen = sum(verdict.points for verdict in verdicts if not exercises[verdict.id].own)
-        return not rival[1].is_solution, seen, len(rival[1].sources)
-
-    file, outcome = max(rivals, key=merit)
+        return None, Outcome(), [f"Found {len(files)} notebooks. Hand in one .ipynb file."]
+    marked = list(zip(files, mark_all(marker, files, workers=1, bar=False), strict=True))
+    lines = [f"{file.label} was not graded: {o.problem}." for file, o in marked if o.problem]
+    if not (rivals := [(file, outcome) for file, outcome in marked if not outcome.problem]):
+        return None, Outcome(), lines
+    file, outcome = max(rivals, key=lambda rival: (not rival[1].is_solution, rival[1].points))
     lines.append(f"Graded {file.label}{', and no other notebook' * (len(rivals) > 1)}.")
     lines += ["It has cells of the published solutions."] * outcome.is_solution
-    return outcome, lines + [f"In it, {remark}" for remark in outcome.remarks]
+    return file, outcome, lines + [f"In it, {remark}" for remark in outcome.remarks]
 
 
-def _test(exercise: Exercise, verdict: Verdict | None) -> dict[str, Any]:
-    verdict = exercise.judge({"stop": ["blank"]}) if verdict is None else verdict
+def _test(verdict: Verdict, hidden: bool) -> dict[str, Any]:
     return {
-        "name": f"{exercise.id} {exercise.title}",
+        "name": f"{verdict.id} {verdict.title}",
         "score": verdict.points,
-        "max_score": exercise.points,
+        "max_score": verdict.possible,
         "output": str(verdict),
-        "visibility": "after_published" if exercise.own else "visible",
+        "visibility": "after_published" if hidden else "visible",
     }
 
 
@@ -108,18 +97,6 @@ def _about_id(typed: str, assignment: Assignment, users: list[dict[str, Any]]) -
     if typed in {student_key(id) for each in known for id in (each, each.partition("@")[0])}:
         return []
     return [f"The id {typed} is not one that Gradescope has for you. Check that it is yours."]
-
-
-def _about_hidden(assignment: Assignment, outcome: Outcome) -> list[str]:
-    lines = []
-    for id, question in assignment.questions.items():
-        if id in assignment.proofs:
-            lines.append(f"{id} is marked by hand.")
-        elif question.own:
-            answered = id in outcome.verdicts and outcome.verdicts[id].status != "unanswered"
-            state = "is answered" if answered else "is NOT answered"
-            lines.append(f"{id} {state}. Its result is shown when the grades are published.")
-    return lines
 
 
 def _days_late(assignment: Assignment, metadata: dict[str, Any]) -> int:

@@ -5,14 +5,15 @@ import dataclasses
 import functools
 import hashlib
 import time
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from ..checks import Exercise, Verdict
 from ..checks.blanks import why_blank
 from ..checks.exercise import Record
-from ..checks.handouts import read_handout
+from ..checks.handouts import handout, read_handout
 from ..checks.limits import WALL_PER_CPU_SECOND
 from ..checks.personal import digest
 from ..checks.verdict import Finding
@@ -51,12 +52,15 @@ class Marker:
         The secret that the checks' fresh inputs follow from.
     seconds
         The time that a cell may take. The checks' limits scale with it.
+    hidden
+        Whether the instructor's own questions get their hidden cases, or only the visible ones.
     """
 
     assignment: Assignment | None
     sandbox: Sandbox
     seed: int = 0
     seconds: float = 30
+    hidden: bool = True
 
     def __call__(self, file: Readable | bytes) -> Outcome:
         """Mark one file."""
@@ -91,7 +95,8 @@ class Marker:
             points = {id: exercise.points for id, exercise in assignment.exercises.items()}
             own = [path for path in assignment.secrets if path != assignment.path]
         whole_sets = assignment is not None and assignment.path is None
-        summed = hashlib.sha256(repr((points, whole_sets, self.seed, self.seconds)).encode())
+        settings = points, whole_sets, self.seed, self.seconds, self.hidden
+        summed = hashlib.sha256(repr(settings).encode())
         for path in (*sorted(PACKAGE.rglob("*.py")), *own):
             summed.update(path.read_bytes())
         return summed.hexdigest()
@@ -104,13 +109,14 @@ class Marker:
     def _exercises(self, notebook: Notebook) -> tuple[dict[str, Exercise], list[str]]:
         """What to check, and the part of it that only a name suggests, which counts if right."""
         if self.assignment is None:
-            if handout := notebook.handout:
-                questions = read_handout(handout)
-                return {id: q for id, q in questions.items() if isinstance(q, Exercise)}, []
+            if described := notebook.handout:
+                return _visible(described), []
             if not (sheets := notebook.sheets()):
                 raise ValueError(_not_counted(notebook))
             return {id: e for sheet in sheets for id, e in sheet.exercises.items()}, []
         exercises = self.assignment.exercises
+        if not self.hidden:
+            exercises = _visible(handout(self.assignment.title, exercises.values()))
         is_about = self._is_about(notebook)
         if is_about and self.assignment.path:
             return exercises, []
@@ -127,6 +133,13 @@ class Marker:
             raise ValueError(_not_counted(notebook))
         wanted = {id: e for id, e in exercises.items() if id[:2] in notebook.sets or id in strays}
         return wanted, strays
+
+
+def _visible(described: Mapping[str, Any]) -> dict[str, Exercise]:
+    try:
+        return {id: q for id, q in read_handout(described).items() if isinstance(q, Exercise)}
+    except LookupError, TypeError, AttributeError, zlib.error:
+        raise ValueError("its bl.assignment cell was edited. Copy it from a new notebook") from None
 
 
 def _not_counted(notebook: Notebook) -> str:
@@ -204,7 +217,7 @@ class _Marking:
     def _last_counts(self, step: Probe) -> bool:
         """A hidden value has one try, or a notebook could check every option in turn."""
         exercise = self.exercises[step.id]
-        return exercise.own and not exercise.parameters
+        return (exercise.own or exercise.provisional) and not exercise.parameters
 
     def _keep(self, step: Probe, verdict: Verdict | None) -> None:
         """Check an answer, unless its verdict is given, and keep the better attempt."""
@@ -224,7 +237,7 @@ class _Marking:
         try:
             if stop := self._call("take", step.answer, seconds=self.seconds).get("stop"):
                 return exercise.judge({"stop": stop})
-            if exercise.own:
+            if exercise.own or exercise.provisional:
                 serve = functools.partial(self._call, "serve", seconds=limit)
                 verdict = dataclasses.replace(exercise, seconds=limit).examine(serve, *who)
             else:

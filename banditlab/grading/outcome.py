@@ -1,6 +1,6 @@
 """The outcome of marking one notebook, which can be stored as JSON."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from ..checks.verdict import Finding, Verdict
@@ -60,7 +60,7 @@ class Outcome:
     def from_json(cls, stored: dict[str, Any]) -> Self:
         """Rebuild it from `to_json`."""
         verdicts = {id: _verdict(**verdict) for id, verdict in stored["verdicts"].items()}
-        return cls(**stored | {"verdicts": verdicts})
+        return replace(cls(**stored), verdicts=verdicts)
 
 
 def _verdict(findings: list[dict[str, Any]], notes: list[str], **rest: Any) -> Verdict:

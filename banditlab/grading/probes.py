@@ -19,8 +19,8 @@ lazy from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 lazy from traitlets.config import Config
 
 lazy from ..checks import remote
-lazy from ..checks.learner import desk
 lazy from ..checks.limits import TimeUp, time_limit
+lazy from ..checks.sheet import load_sheet
 
 MEMORY_BYTES = 2 * 10**9
 FILE_BYTES = 10**8
@@ -71,7 +71,7 @@ class Probes:
 
     def record(self, id: str, seed: int, student: str, seconds: float) -> Reply:
         """Run an exercise's check, and hand over the record, not the verdict."""
-        exercise = dataclasses.replace(desk.exercise(id), seconds=seconds)
+        exercise = dataclasses.replace(load_sheet(id[:2]).exercises[id], seconds=seconds)
         return exercise.run(self._answer, seed, student)[1]
 
     def serve(self, message: str, seconds: float) -> Reply:

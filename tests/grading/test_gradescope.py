@@ -15,7 +15,7 @@ import pytest
 from banditlab.cli import main
 from banditlab.grading import gradescope
 from banditlab.grading.sandbox import Sandbox
-from tests.grading.notebooks import require_bubblewrap, write_folder
+from tests.grading.notebooks import code, require_bubblewrap, write_folder
 from tests.grading.own_set import ANSWERS, filled_in, write_assignment
 
 METADATA = {
@@ -122,12 +122,18 @@ def test_without_bubblewrap_the_code_runs_as_a_user_who_reaches_nothing(instruct
         "hw.1": (3, 3, "after_published"),
         "hw.2": (2, 2, "after_published"),
     }
-    assert output.splitlines() == [
-        "Graded my homework.ipynb.",
-        "hw.1 is answered. Its result is shown when the grades are published.",
-        "hw.2 is answered. Its result is shown when the grades are published.",
-        "hw.3 is marked by hand.",
-    ]
+    assert output.startswith("Graded my homework.ipynb.\nhw.3 is marked by hand.\n")
+    assert "hw.1 (A radius): no fault found. Worth 3 points, marked after you hand in" in output
+
+
+def test_nothing_that_is_shown_at_once_has_met_a_hidden_case(instructor, autograder, monkeypatch):
+    notes_inputs = "seen = []\n" + ANSWERS["hw.1"].replace("return", "seen.append(int(n)); return")
+    work = filled_in(instructor, {"hw.1": notes_inputs})
+    work["cells"].append(code("raise ValueError(max(seen))"))
+    work["cells"].append(code('bl.check("01.1", max)'))
+    output, tests = graded(autograder, monkeypatch, {"a.ipynb": work})
+    assert tests["hw.1"]["score"] == 3 and "raise ValueError(max(seen))" in output
+    assert "987654" not in output + tests["01.1"]["output"]
 
 
 def test_late_work_and_a_strange_id_are_reported(instructor, autograder, monkeypatch):
