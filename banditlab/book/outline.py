@@ -116,7 +116,7 @@ def parts_by_cell(cells: list[Cell], name: str) -> list[list[Part]]:
         for cell in cells
     ]
     code = [i for i, cell in enumerate(cells) if cell["cell_type"] == "code"]
-    widgets = 0
+    widgets, setup = 0, cells[code[0]]["source"] if code else ""
     for i in code:
         shown = [_joined(output["data"]) for output in cells[i]["outputs"] if "data" in output]
         widget = next((data for data in shown if _alt(data, "Widget")), None)
@@ -124,7 +124,9 @@ def parts_by_cell(cells: list[Cell], name: str) -> list[list[Part]]:
             parts[i] = [_code(cells[i], shown)]
             continue
         widgets += 1
-        setup, source = cells[code[0]]["source"], cells[i]["source"]
+        source = cells[i]["source"]
+        if i == code[0]:  # the imports, and then the call
+            setup, _, source = source.rstrip().rpartition("\n")
         alt, png = _alt(widget, "Widget"), widget.get("image/png")
         parts[i] = [Widget(f"{name}-{widgets}", setup, source, _around(cells, i), alt, png)]
     return parts
