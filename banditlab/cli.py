@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .book import command as slides
+from .grading.commands import add_commands
 lazy from .grading.assign import assign
 lazy from .grading.export import export_for_nbgrader, export_for_students
 lazy from .grading.scorecard import report_progress
@@ -62,41 +63,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     homework.set_defaults(run=lambda args: assign(args.file, args.out))
 
-    grade = commands.add_parser(
-        "grade",
-        help="grade a class's exercise notebooks",
-        description="Write a gradebook, a feedback page for each student and a class summary.",
-    )
-    grade.add_argument(
-        "submissions",
-        type=Path,
-        metavar="SUBMISSIONS",
-        help="a folder with a subfolder or notebook for each student, or Canvas's or Moodle's zip",
-    )
-    grade.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
-    grade.add_argument(
-        "--sets",
-        nargs="+",
-        default=[],
-        metavar="NN",
-        help="the exercise sets that count (default: each that anyone has worked on)",
-    )
-    grade.add_argument(
-        "--workers", type=int, metavar="N", help="notebooks at once (default: cores)"
-    )
-    grade.add_argument(
-        "--time-limit",
-        type=float,
-        default=30,
-        metavar="SECONDS",
-        help="processor time for a cell; the checks' limits scale with it (default: 30)",
-    )
-    grade.add_argument(
-        "--no-sandbox",
-        action="store_true",
-        help="accept the risk of running students' code with access to your files and the network",
-    )
-    grade.set_defaults(run=_grade)
+    add_commands(commands)
 
     export = commands.add_parser(
         "export",
@@ -126,19 +93,6 @@ def _start(args: argparse.Namespace) -> None:
 
 def _check(args: argparse.Namespace) -> int:
     return report_progress(args.notebooks)
-
-
-def _grade(args: argparse.Namespace) -> None:
-    from .grading.classroom import grade
-
-    grade(
-        args.submissions,
-        args.out,
-        sets=args.sets,
-        workers=args.workers,
-        seconds=args.time_limit,
-        confined=not args.no_sandbox,
-    )
 
 
 def _export(args: argparse.Namespace) -> None:

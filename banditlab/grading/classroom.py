@@ -1,117 +1,292 @@
-"""`banditlab grade`: from a class's submissions to its gradebook."""
+"""`banditlab grade`: from a download to the facts of a class, with every question asked first."""
 
-from collections.abc import Sequence
+import dataclasses
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import UTC, timedelta
 from pathlib import Path
+from typing import Any
 
-from ..checks.sheet import load_sheet
 from ..validation import positive, whole_number
-from .files import File
-from .gradebook import Gradebook, Student
-from .handmarks import MARKS, HandMarks
-from .marking import Marked, Marker
+from .assignment import Assignment
+from .classbook import Attempt, Classbook, Student
+from .copying import record_matches
+from .files import File, close_archives, digest
+from .gradebook import Gradebook
+from .layouts import Upload, describe
+from .marker import Marker
+from .marks import Marks
 from .output import OutputFolder
-from .pages import write_pages
+from .papers import Papers, items_of
+from .publication import check_sheet, publish, report, say
+from .roster import Roster
 from .sandbox import Sandbox
-from .submissions import find_submissions, is_stray
-from .workers import mark_all
+from .students import Directory, Identity, identify
+from .submissions import read_download
+from .tables import read_text
+
+NEARLY_ALL = 0.9  # of those who started any set: a set that so many started was due
 
 
 def grade(
     submissions: Path,
     out: Path,
     *,
+    assignment: Path | None = None,
     sets: Sequence[str] = (),
+    roster: Path | None = None,
+    match: Sequence[str] = (),
     workers: int | None = None,
     seconds: float = 30,
     confined: bool = True,
+    again: bool = False,
+    **choices: str | None,
 ) -> None:
-    """Grade a class, write the results to the folder `out`, and print what needs attention."""
+    """Grade a class, write the results to the folder `out`, and print what needs attention.
+
+    The `choices` are `layout`, `attempt`, `column` and `absent`, as on the command line.
+    """
     workers = None if workers is None else whole_number("--workers", workers)
-    numbers = {load_sheet(name.partition("_")[0].zfill(2)).number for name in sets}
-    sandbox = Sandbox(confined, hidden=(submissions, out))
-    marker = Marker(sandbox, positive("--time-limit", seconds), frozenset(numbers))
-    files = find_submissions(submissions)
+    seconds = positive("--time-limit", seconds)
     if out.resolve().is_relative_to(submissions.resolve()):
         raise ValueError(f"--out {out} lies inside the submissions, which are never changed")
-    if fault := sandbox.fault():
-        raise ValueError(
-            f"nothing was run, because students' code cannot be confined: {fault}. To run it "
-            "anyway, with access to your files and the network, add --no-sandbox."
-        )
+    due = Assignment.read(assignment) if assignment else Assignment.of_sets(sets) if sets else None
     folder = OutputFolder(out)
-    HandMarks(out / MARKS)  # a fault in it should show now, not after the long part
+    earlier = folder.classbook()
+    options = _options(earlier, roster, match, choices)
+    if earlier and not (due or earlier.whole_sets):
+        raise ValueError(f'{out} holds "{earlier.title}". Give its file again, with --assignment.')
+    papers = Papers(folder, earlier.papers if earlier else {})
+    try:
+        listed = Roster(options["roster"], options["roster name"]) if "roster" in options else None
+        directory = Directory(listed, options.get("match", {})) if listed else None
+        knows = directory.knows if directory else None
+        download = read_download(submissions, papers.answers, options.get("layout", ""), knows)
+        identities = identify(download, directory)
+        due = due or Assignment.of_sets(_sets_due(identities, papers, earlier, submissions))
+        students = [_student(identity, papers, due) for identity in identities]
+        _refuse_another_assignment(folder, earlier, due, students)
+        if earlier:
+            _keep_absent(earlier, students, papers, folder, due, options)
+        if listed:
+            options["column"] = listed.column(options.get("column", ""), due.title)
+        items, finder = items_of(due)
+        book = Classbook(due.title, items, _in_order(students, earlier), papers.by_digest)
+        book.layout, book.whole_sets, book.options = download.layout, due.path is None, options
+        book.strays = [file.label for file in download.strays]
+        check_sheet(folder, book)  # a fault in it should show before the wait
+        say(f"Read {submissions} as {describe(download.layout)}.")
 
-    results = iter(mark_all(marker, [file for own in files.values() for file in own], workers))
-    students = [
-        _student(name, [(file, next(results)) for file in own]) for name, own in files.items()
+        with folder.locked():
+            hidden = (submissions, out, *due.secrets, *([roster] if roster else []))
+            marker = Marker(due, Sandbox(confined, hidden), folder.secret(), seconds)
+            runs = papers.mark(marker, finder, workers, again)
+            papers.store({f.digest for s in students for a in s.attempts for f in a.files} - {""})
+            record_matches(Gradebook(book, Marks(out, book)), due, earlier)
+            published = publish(folder, book, earlier)
+            papers.published()
+    finally:
+        close_archives()
+    report(published, f"Ran {runs} notebook{'s' * (runs != 1)}. ")
+
+
+def _options(
+    earlier: Classbook | None,
+    roster: Path | None,
+    match: Sequence[str],
+    choices: Mapping[str, str | None],
+) -> dict[str, Any]:
+    """What was chosen for this folder before, with what is chosen now."""
+    options = dict(earlier.options) if earlier else {}
+    if roster:
+        if not roster.is_file():
+            raise ValueError(f"--roster: there is no file {roster}")
+        options |= {"roster": read_text(roster), "roster name": roster.name}
+        if not Roster(options["roster"], roster.name).has_column(options.get("column", "")):
+            options.pop("column", None)
+    if (match or choices.get("column")) and "roster" not in options:
+        raise ValueError("--match and --column need a --roster")
+    for pair in match:
+        if "=" not in pair:
+            raise ValueError(f"--match takes NAME=ID, got {pair!r}")
+        name, _, id = pair.rpartition("=")
+        options["match"] = options.get("match", {}) | {name.strip(): id.strip()}
+    if options.get("absent") == "drop":  # that is asked again each time
+        del options["absent"]
+    return options | {name: choice for name, choice in choices.items() if choice}
+
+
+def _sets_due(
+    identities: list[Identity], papers: Papers, earlier: Classbook | None, submissions: Path
+) -> list[str]:
+    """The sets that the class worked on, if the notebooks leave no doubt."""
+    handed = [[papers.take(file) for _, file in identity.files] for identity in identities]
+    own = [
+        [papers.by_digest[f.digest] for f in files if f.digest in papers.by_digest]
+        for files in handed
     ]
-    if not numbers:  # a student who hands in the whole course adds no set to everyone's `possible`
-        found = [marked for student in students for marked in student.sets.values()]
-        numbers = {m.number for m in found if m.started} or {m.number for m in found}
-    book = Gradebook([load_sheet(number) for number in sorted(numbers)], students)
-    for _, label, problem in book.problems():
-        print(_printable(f"{label}: {problem}"))
-    if not numbers:
+    for sets_of in (
+        lambda paper: [] if paper.is_solution else paper.started,
+        lambda paper: paper.started,
+        lambda paper: {id[:2] for id in paper.asked},
+    ):
+        by_student = [{n for paper in theirs for n in sets_of(paper)} for theirs in own]
+        if counts := Counter(number for numbers in by_student for number in numbers):
+            break
+    else:
+        for file in (file for files in handed for file in files):
+            paper = papers.by_digest.get(file.digest)
+            if problem := file.problem or (paper and paper.problem):
+                say(f"{file.label}: not graded: {problem}")
         raise ValueError(f"{submissions} holds no exercise notebook that can be read")
-
-    marks = HandMarks(out / MARKS)
-    marks.extend(book)
-    for name in marks.unclaimed(book):
-        print(_printable(f"{MARKS}: no submission is from {name}, whose marks are kept but unused"))
-    write_pages(book, marks, folder)
-    folder.write("exercises.csv", book.exercises_csv())
-    folder.write("grades.csv", book.grades_csv())
-    for name, beside in folder.diverted.items():
-        print(f"{name} was changed by hand, so it is kept. The new results are in {beside}.")
-    if not sets and (rare := book.rare_sets()):
-        print(
-            f"Most students did not start {_sets(rare)}, which everyone's `possible` includes. "
-            "Choose the sets that count with --sets."
+    if titles := {paper.handout for theirs in own for paper in theirs} - {""}:
+        raise ValueError(
+            f'nothing was run, because these are notebooks of "{min(titles)}", and only its file '
+            "says what counts. Give that with --assignment, or choose whole sets with --sets."
         )
-    count = f"{len(book.rows)} student{'s' * (len(book.rows) != 1)}"
-    print(f"Graded {count} on {_sets(sorted(numbers))}.", end=" ")
-    print(f"Start at {out / folder.diverted.get('summary.html', 'summary.html')}")
+    before = sorted({item.set for item in earlier.items.values()}) if earlier else []
+    if before and counts.most_common(1)[0][1] == max(counts[number] for number in before):
+        return before
+    working = sum(map(bool, by_student))
+    if min(counts.values()) >= NEARLY_ALL * working:
+        return sorted(counts)
+    likely = sorted(n for n, count in counts.items() if count > max(counts.values()) * 2 / 3)
+    raise ValueError(
+        "nothing was run, because the notebooks do not settle which sets were due:\n"
+        + "".join(f"  set {n}: started by {counts[n]} of {working}\n" for n in sorted(counts))
+        + f"Name them with --sets, as in --sets {' '.join(likely)}, or give the --assignment."
+    )
 
 
-def _sets(numbers: Sequence[str]) -> str:
-    return f"set{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
+def _student(identity: Identity, papers: Papers, due: Assignment) -> Student:
+    person, owners = identity.person, identity.owners
+    ids = [*(person.ids if person else ()), *(id for o in owners for id in (o.key, *o.others))]
+    names = [*([person.name] if person else []), *(owner.name for owner in owners)]
+    by_order: dict[int, list[tuple[Upload, File]]] = {}
+    for upload, file in identity.files:
+        by_order.setdefault(upload.order, []).append((upload, file))
+    attempts = [Attempt([])] * bool(owners and not by_order)
+    for _, files in sorted(by_order.items()):
+        upload = files[0][0]
+        attempt = Attempt([papers.take(file) for _, file in files], prefix=upload.prefix)
+        days, when = 0, upload.when
+        if when:
+            local = when.astimezone(due.due.tzinfo if due.due else UTC) if when.tzinfo else when
+            attempt.when, days = f"{local:%Y-%m-%d %H:%M %Z}".strip(), due.days_late(when)
+        elif person and person.late_by:
+            days = math.ceil(person.late_by / timedelta(days=1))
+            days = due.days_late(due.due + person.late_by) if due.due else days  # with its grace
+        if days or upload.late:  # Canvas does not say how late, which is taken as one day
+            attempt.late = f"{days} day{'s' * (days > 1)} late" if days else "late"
+            attempt.penalty = due.penalty(days or 1)
+        attempts.append(attempt)
+    key = owners[0].key if owners else ids[0]
+    ids, names = list(dict.fromkeys(ids)), list(dict.fromkeys(names))
+    return Student(key, ids, names, attempts, row=person.row if person else None)
 
 
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
-
-
-def _student(name: str, results: list[tuple[File, list[Marked] | str]]) -> Student:
-    student = Student(name)
-    by_set: dict[str, list[Marked]] = {}
-    for file, result in results:
-        if isinstance(result, str):
-            student.problems.append((file.label, f"not graded: {result}"))
+def _in_order(students: list[Student], earlier: Classbook | None) -> list[Student]:
+    """Give each a label and a number, and sort them by name."""
+    if twice := [key for key, count in Counter(s.key for s in students).items() if count > 1]:
+        raise ValueError(
+            f"nothing was run, because two students have the id {twice[0]}. "
+            f"Say who handed that work in with --match {twice[0]}=ID."
+        )
+    namesakes = Counter(student.names[0] for student in students)
+    last = max((student.number for student in earlier.students), default=0) if earlier else 0
+    for student in sorted(students, key=lambda student: digest(student.key)):
+        name = student.names[0]
+        student.label = f"{name} ({student.ids[0]})" if namesakes[name] > 1 else name
+        if earlier and (before := earlier.with_id(student.key)):
+            student.number = before.number
         else:
-            for marked in result:
-                by_set.setdefault(marked.number, []).append(marked)
-    if not results:
-        student.problems.append((name, "the folder is empty"))
-    # A loose file that is no notebook, such as a list of marks, is nobody's submission.
-    loose = bool(results) and all(is_stray(file) for file, _ in results)
-    student.listed = bool(by_set) or not loose
-    for number, rivals in by_set.items():
-        # Whoever hands in the whole course hands in solutions/ too, which is not their work.
-        best = max(rivals, key=lambda m: (not m.is_solution, m.started, m.points))
-        student.sets[number] = best
-        student.problems += [(best.label, remark) for remark in best.remarks]
-        if best.is_solution:
-            student.problems.append((best.label, "it has cells of the published solutions"))
-        for other in rivals:
-            if other.is_solution and not best.is_solution:
-                student.problems.append((other.label, "not counted: it is a published solution"))
-            elif other is not best:
-                worth = (
-                    "the same cells" if other.digest == best.digest else f"{other.points:g} points"
-                )
-                student.problems.append((
-                    other.label,
-                    f"not counted: a duplicate of set {number}, with {worth}. "
-                    f"Only {best.label} is counted, with {best.points:g} points",
-                ))  # fmt: skip
-    return student
+            student.number = last = last + 1
+    return sorted(students, key=lambda student: student.label.casefold())
+
+
+def _digests(students: list[Student]) -> set[tuple[str, str]]:
+    return {(f.label, f.digest) for s in students for a in s.attempts for f in a.files if f.digest}
+
+
+def _refuse_another_assignment(
+    folder: OutputFolder, earlier: Classbook | None, due: Assignment, students: list[Student]
+) -> None:
+    """The same work may be graded on other questions, and other work on the same ones."""
+    if earlier:
+        title, related = earlier.title, not due.points.keys().isdisjoint(earlier.items)
+        same = title == due.title and (
+            earlier.whole_sets or due.points.keys() == earlier.items.keys()
+        )
+        shared = _digests(earlier.students) & _digests(students)
+        regraded = any(earlier.papers[d].started for _, d in shared if d in earlier.papers)
+        if same or (related and (regraded or title == due.title)):
+            return
+    elif (folder.folder / ".written").exists() and (path := folder.folder / "grades.csv").exists():
+        sets = re.findall(r"\b(\d\d)_", path.read_text(errors="replace").partition("\n")[0])
+        if due.sheets.keys() >= {*sets}:
+            return
+        title = f"Set{'s' * (len(sets) > 1)} {', '.join(sets)}"
+    else:
+        return
+    raise ValueError(
+        f'nothing was run, because {folder.folder} holds the results of "{title}", and this is '
+        f'"{due.title}". Give each assignment a folder of its own, with --out.'
+    )
+
+
+def _keep_absent(
+    earlier: Classbook,
+    students: list[Student],
+    papers: Papers,
+    folder: OutputFolder,
+    due: Assignment,
+    options: Mapping[str, Any],
+) -> None:
+    """Deal with work that was graded here before, and that this download lacks."""
+    if options.get("absent") == "drop":
+        return
+    here, absent, now = _digests(students), [], Classbook("", {}, students, {})
+
+    def sets(attempt: Attempt, known: Mapping[str, Any]) -> set[str]:
+        own = [known[file.digest] for file in attempt.files if file.digest in known]
+        return {n for p in own if not p.is_solution for n in p.sets} & due.sheets.keys()
+
+    for before in earlier.students:
+        student = next(filter(None, map(now.with_id, (before.key, before.ids[0]))), None)
+        present = (
+            {n for a in student.attempts for n in sets(a, papers.by_digest)} if student else set()
+        )
+        gone = [
+            dataclasses.replace(
+                a, files=[f for f in a.files if _is_stored(f.digest, folder)], kept=True
+            )
+            for a in before.attempts
+            if here.isdisjoint((file.label, file.digest) for file in a.files)
+        ]
+        lacking = {n for attempt in gone for n in sets(attempt, earlier.papers)} - present
+        if not lacking and (student and student.attempts or not any(a.files for a in gone)):
+            continue
+        absent.append(before.label)
+        if options.get("absent") == "keep":
+            for attempt in gone:
+                attempt.files = [
+                    papers.take(File(f.label, folder.stored(f.digest))) for f in attempt.files
+                ]
+            if not student:
+                students.append(student := dataclasses.replace(before, attempts=[], row=None))
+            elif not student.attempts:
+                student.key, student.ids = before.key, [*dict.fromkeys(student.ids + before.ids)]
+            student.attempts[:0] = gone
+    if absent and options.get("absent") != "keep":
+        more = f" and {len(absent) - 5} more" * (len(absent) > 5)
+        raise ValueError(
+            f"nothing was run, because {folder.folder} holds work that this download lacks: that "
+            f"of {', '.join(absent[:5])}{more}. Add --absent keep to grade both together, or "
+            "--absent drop to grade this download alone. Another class needs its own --out."
+        )
+
+
+def _is_stored(name: str, folder: OutputFolder) -> bool:
+    return bool(name) and folder.stored(name).exists()

@@ -1,5 +1,7 @@
-"""List and read the files of a folder or an archive. Nothing is extracted or changed."""
+"""The files of a folder or an archive, listed and read without extracting or changing any."""
 
+import functools
+import hashlib
 import io
 import os
 import zipfile
@@ -15,7 +17,27 @@ MOST_FILES = 50_000
 
 _UNIX, _UTF8_FLAG = 3, 0x800  # from the zip format
 
-Parts = tuple[str, ...]
+_SIGNATURES = {
+    b"\x89PNG": "image/png",
+    b"\xff\xd8\xff": "image/jpeg",
+    b"GIF8": "image/gif",
+    b"RIFF": "image/webp",
+    b"%PDF": "application/pdf",
+}
+
+type Parts = tuple[str, ...]
+
+
+def media_type(content: bytes) -> str:
+    """The type of a picture or a PDF, which a browser shows without running anything in it."""
+    known = (kind for start, kind in _SIGNATURES.items() if content.startswith(start))
+    return next(known, "application/octet-stream")
+
+
+def digest(content: str | bytes) -> str:
+    """A name for these contents, and no others."""
+    content = content.encode(errors="replace") if isinstance(content, str) else content
+    return hashlib.sha256(content).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -35,19 +57,35 @@ class File:
             if not self.members:
                 _refuse_large(self.path.stat().st_size)
                 return self.path.read_bytes()
-            content = _read_member(self.path, self.members[0])
-            return (
-                _read_member(io.BytesIO(content), self.members[1]) if self.members[1:] else content
-            )
+            status = self.path.stat()
+            archive = _opened(self.path, self.members[:-1], status.st_mtime_ns, status.st_size)
+            return _read_member(archive, self.members[-1])
         except ValueError:
             raise
         except Exception as error:  # zipfile passes on the errors of every decompressor
             raise ValueError(f"it cannot be read ({error})") from error
 
 
-def _read_member(archive: Path | io.BytesIO, member: str) -> bytes:
-    with zipfile.ZipFile(archive) as opened, opened.open(member) as stream:
-        _refuse_large(size := opened.getinfo(member).file_size)
+@functools.lru_cache(2)
+def _opened(path: Path, members: Parts, *version: int) -> zipfile.ZipFile:
+    """An archive stays open, since opening it for each file would read its whole index again."""
+    if not members:
+        return zipfile.ZipFile(path)
+    return zipfile.ZipFile(io.BytesIO(_read_member(_opened(path, (), *version), members[0])))
+
+
+def close_archives() -> None:
+    """Let go of the archives that were read."""
+    _opened.cache_clear()
+
+
+if hasattr(os, "register_at_fork"):  # two processes must not share one place in a file
+    os.register_at_fork(after_in_child=close_archives)
+
+
+def _read_member(archive: zipfile.ZipFile, member: str) -> bytes:
+    with archive.open(member) as stream:
+        _refuse_large(size := archive.getinfo(member).file_size)
         return stream.read(size)  # never more than was declared, whatever the data inflate to
 
 
@@ -58,7 +96,7 @@ def _refuse_large(size: int) -> None:
         )
 
 
-Listing = list[tuple[Parts, File]]
+type Listing = list[tuple[Parts, File]]
 
 
 def list_files(root: Path) -> Listing:

@@ -11,7 +11,8 @@ import psutil
 import pytest
 
 from banditlab.cli import main
-from banditlab.course import course_root
+from banditlab.course import PARTS, course_root
+from tests.grading.classes import contents, proved
 from tests.grading.notebooks import (
     FROZEN,
     NAME,
@@ -20,19 +21,17 @@ from tests.grading.notebooks import (
     cell,
     table,
     write_folder,
-    write_zip,
 )
 
 SCRIPT = "<script>alert(1)</script>"
+FROZEN_AND_RIGHT = json.loads(FROZEN.read_bytes())
+for number, source in RIGHT.items():
+    cell(FROZEN_AND_RIGHT, f"answer-01-{number}")["source"] = source
 COMMAND = [sys.executable, "-m", "banditlab", "grade", "class", "--out", "out", "--no-sandbox"]
 
 
 def grade(submissions, out, *options):
     return main(["grade", str(submissions), "--out", str(out), "--no-sandbox", *options])
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +42,7 @@ def out(tmp_path_factory):
         "Zoë/homework.ipynb": FROZEN.read_bytes(),
         "Zoë/scan.pdf": b"%PDF-1.7",
         "Zoë/.ipynb_checkpoints/homework-checkpoint.ipynb": answered(),
-        "李/final.ipynb": answered(),
+        "李/final.ipynb": FROZEN_AND_RIGHT,
         "李/draft.ipynb": FROZEN.read_bytes(),
         "=1+1/a.ipynb": answered(shouting, proof=f"{SCRIPT} ![](http://example.invalid/x)"),
         "broken/a.ipynb": FROZEN.read_bytes()[:500],
@@ -62,15 +61,17 @@ def page(out, name):
 
 def test_the_gradebook_has_a_row_a_student(out):
     rows = table(out / "grades.csv")
-    assert list(rows[0]) == ["student", NAME, "total", "possible"]
+    assert list(rows[0])[:5] == ["student", NAME, "total", "possible", "id"]
     totals = {"'=1+1": "0", "broken": "0", "empty": "0", "Zoë": "5", "李": "10"}
-    assert [list(row.values()) for row in rows] == [[s, t, t, "10"] for s, t in totals.items()]
+    assert [list(row.values())[:3] for row in rows] == [[s, t, t] for s, t in totals.items()]
+    assert [row["possible"] for row in rows[-2:]] == ["13", "13"]  # 10, and 3 for the proof
+    assert [row["status"] for row in rows[1:4]] == ["no notebook", "no notebook", "handed in"]
 
 
 def test_the_table_of_exercises_has_the_diagnoses(out):
     rows = [row for row in table(out / "exercises.csv") if row["student"] == "Zoë"]
-    assert [row["points"] for row in rows] == ["1", "0", "1", "0", "2", "1"]
-    assert rows[3]["status"] == "unanswered"
+    assert [row["points"] for row in rows] == ["1", "0", "1", "0", "2", "1", "0"]
+    assert (rows[3]["status"], rows[6]["status"]) == ("unanswered", "unmarked")
     for text in rows[1]["diagnosis"], page(out, "feedback/Zoë.html"), page(out, "summary.html"):
         assert "Use the true means" in text
 
@@ -78,13 +79,13 @@ def test_the_table_of_exercises_has_the_diagnoses(out):
 def test_every_problem_is_reported_by_name(out):
     summary = page(out, "summary.html")
     for file, problem in {
-        "Zoë/scan.pdf": "not graded: it is not a Jupyter notebook",
         "syllabus.pdf": "not graded: it is not a Jupyter notebook",
         "broken/a.ipynb": "not graded: it is not valid JSON",
         "empty/a.ipynb": "not graded: the file is empty",
-        "李/draft.ipynb": "not counted: a duplicate of set 01, with 5 points. Only 李/final.ipynb",
+        "李/draft.ipynb": "not counted: a duplicate, with 5 points from the checks. 李/final.ipynb",
     }.items():
-        assert f"<code>{file}</code></td><td>{problem}" in summary
+        assert f"<code>{file}</code>: {problem}" in summary
+    assert "Shown to the marker: <code>scan.pdf" in page(out, "feedback/Zoë.html")
 
 
 def test_the_hardest_exercise_comes_first(out):
@@ -93,40 +94,31 @@ def test_the_hardest_exercise_comes_first(out):
 
 
 def test_proofs_stand_beside_their_rubric(out):
-    for name in "proofs.html", "proofs.ipynb":
-        assert "Every gap is at least" in page(out, name) and "Divides by T" in page(out, name)
+    assert all(text in page(out, "proofs.html") for text in ("Every gap is at", "Divides by T"))
 
 
 def test_students_text_stays_text(out):
-    assert not any("<script" in path.read_text("utf-8") for path in contents(out))
-    assert page(out, "feedback/1_1.html").count("&lt;script&gt;") == 3
-    cells = json.loads(page(out, "proofs.ipynb"))["cells"]
-    assert all(cell["cell_type"] == "markdown" for cell in cells)
-    assert "![" not in page(out, "proofs.ipynb")
+    for path in contents(out):
+        assert "<script" not in path.read_text() or path.suffix == ".csv"
+        assert 'src="http' not in path.read_text()
+    assert page(out, "feedback/1_1.html").count("&lt;script&gt;") == 4
 
 
-def test_a_rerun_keeps_what_was_entered_by_hand(tmp_path, capsys):
-    files = {"ada_1_2_a.ipynb": answered({}, proof="Because.")}
-    out = tmp_path / "out"
-    grade(write_zip(tmp_path / "class.zip", files), out)
-    (out / "marks.csv").write_text(page(out, "marks.csv").replace("ada,,", "ada,2.5,Neat"))
-    (out / "grades.csv").write_text(raised := page(out, "grades.csv").replace("0,0", "4,4"))
-    grade(write_zip(tmp_path / "class.zip", files | {"ben_3_4_a.ipynb": answered({})}), out)
-    assert page(out, "marks.csv").splitlines()[1:] == ["ada,2.5,Neat", "ben,,"]
-    assert "2.5 of 3 points" in page(out, "feedback/ada.html")
-    assert "Neat" in page(out, "feedback/ada.html")
-    assert page(out, "grades.csv") == raised
-    assert [row["total"] for row in table(out / "grades.new.csv")] == ["0", "0"]
-    assert "grades.csv was changed by hand" in capsys.readouterr().out
-    assert len(table(out / "exercises.csv")) == 12
+def test_a_result_that_was_edited_is_kept(course):
+    files = {"ada_1_2_a.ipynb": proved()}
+    course.grade(files)
+    raised = course.file("out/grades.csv", page(course.out, "grades.csv").replace("0,0", "4,4", 1))
+    before = raised.read_bytes()
+    assert "grades.csv was changed by hand" in course.grade(files | {"ben_3_4_a.ipynb": proved()})
+    assert raised.read_bytes() == before
+    assert [row["total"] for row in table(course.out / "grades.new.csv")] == ["0", "0"]
 
 
-def test_sets_that_nobody_handed_in_count_if_they_are_named(tmp_path):
-    write_folder(tmp_path, {"class/ada.ipynb": answered({})})
-    grade(tmp_path / "class", tmp_path / "out", "--sets", "1", "02")
-    [row] = table(tmp_path / "out/grades.csv")
-    assert list(row) == ["student", NAME, "02_random_and_greedy", "total", "possible"]
-    assert float(row["possible"]) > 10
+def test_sets_that_nobody_handed_in_count_if_they_are_named(course):
+    course.grade({"ada.ipynb": answered({})}, "--sets", "1", "02")
+    [row] = table(course.out / "grades.csv")
+    assert list(row)[:5] == ["student", NAME, "02_random_and_greedy", "total", "possible"]
+    assert float(row["possible"]) > 20
 
 
 def test_a_whole_course_folder_earns_nothing_from_its_solutions(tmp_path, capsys):
@@ -141,15 +133,40 @@ def test_a_whole_course_folder_earns_nothing_from_its_solutions(tmp_path, capsys
     assert f"solutions/{NAME}.ipynb: not counted" in capsys.readouterr().out
 
 
-def test_the_terminal_names_every_bad_file_and_a_set_that_few_started(tmp_path, capsys):
+def test_sets_in_doubt_are_a_question_before_anything_runs(course):
     ahead = json.loads((course_root() / "exercises/02_random_and_greedy.ipynb").read_bytes())
     cell(ahead, "proof-02-7")["source"] = "Because."
-    files = {f"{name}/a.ipynb": answered({}, proof="Because.") for name in ("ada", "ben", "cy")}
-    files |= {f"ada/{number}.pdf": b"%PDF" for number in range(30)} | {"cy/b.ipynb": ahead}
-    grade(write_folder(tmp_path / "class", files), tmp_path / "out")
-    printed = capsys.readouterr().out
-    assert printed.count(".pdf: not graded") == 30
-    assert "Most students did not start set 02," in printed
+    files = {f"{name}/a.ipynb": proved() for name in ("ada", "ben")} | {"ben/b.ipynb": ahead}
+    said = course.grade(files, status=1)
+    assert "set 02: started by 1 of 2" in said and "as in --sets 01," in said
+    assert course.runs == 0 and not course.out.exists()
+    course.grade(files, "--sets", "01")
+    assert "Set 01: 2 students" in course.grade(files)  # the folder remembers
+
+
+def test_the_rest_of_a_repository_is_not_reported(course):
+    paths = [path for part in PARTS for path in (course_root() / part).glob("0[12]_*.ipynb")]
+    whole = {f"{path.parent.name}/{path.name}": path.read_bytes() for path in paths}
+    whole |= {
+        "README.md": b"# Course",
+        "docs/a.png": b"\x89PNG",
+        f"exercises/{NAME}.ipynb": proved(),
+    }
+    files = {f"hw-submissions/hw-{who}/{n}": c for who in ("ada", "bo") for n, c in whole.items()}
+    said = course.grade(files, "--sets", "01")
+    assert "GitHub Classroom" in said and " not graded" not in said and "not counted" not in said
+    assert course.grades("unmarked proofs") == {"ada": "1", "bo": "1"}
+
+
+def test_no_page_has_a_name_that_windows_reserves(course):
+    names = ["Con", "aux", "COM1", "nul.x", "a:b", "a?b", "Connie"]
+    course.grade(
+        {f"{n}_{i}_assignsubmission_file/a.ipynb": proved() for i, n in enumerate(names)},
+        zipped=True,
+    )
+    pages = [path.name for path in (course.out / "feedback").iterdir()]
+    assert len({page.lower() for page in pages}) == len(names) and "Connie.html" in pages
+    assert not {page.split(".")[0].lower() for page in pages} & {"con", "aux", "com1", "nul"}
 
 
 def test_names_survive_a_plain_ascii_locale(tmp_path):
@@ -167,7 +184,9 @@ def test_names_survive_a_plain_ascii_locale(tmp_path):
         ("out", ["--sets", "77"], "no exercise set '77'"),
         ("out", ["--workers", "0"], "--workers"),
         ("out", ["--time-limit", "nan"], "--time-limit"),
-        ("out", ["--sets", "01", "--out", "/dev/null/x"], "/dev/null"),
+        ("file/x", [], "file"),
+        ("out", ["--roster", "nowhere.csv"], "there is no file nowhere.csv"),
+        ("out", ["--column", "Homework"], "need a --roster"),
     ],
 )
 def test_bad_options_are_named(tmp_path, capsys, out, options, message):
@@ -197,7 +216,7 @@ def test_an_interrupted_parallel_run_keeps_the_old_results_and_leaves_no_process
         family = psutil.Process(run.pid).children(recursive=True)
         run.send_signal(signal.SIGINT)
         progress = run.stderr.read()
-    assert all(map(os.path.exists, started)) and b" 0/3 " in progress
+    assert all(map(os.path.exists, started)) and b" 0/2 " in progress
     assert run.returncode == 130 and contents(out) == before
     _, left = psutil.wait_procs(family, timeout=10)
     assert family and all(process.status() == psutil.STATUS_ZOMBIE for process in left)

@@ -1,0 +1,3 @@
+from tests.grading.classes import course
+
+__all__ = ["course"]
