@@ -45,11 +45,17 @@ export function explorer(el, spec, ask, first) {
   return (frame) => busy || show(frame);
 }
 
+// In pieces, since a function takes only so many arguments.
+function asText(bytes, piece = 8192) {
+  let text = "";
+  for (let i = 0; i < bytes.length; i += piece) text += String.fromCharCode.apply(null, bytes.subarray(i, i + piece));
+  return text;
+}
+
 function currentFrame(model) {
   const { png, ...frame } = model.get("frame");
   const bytes = new Uint8Array(png.buffer, png.byteOffset, png.byteLength);
-  const text = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
-  return { ...frame, src: `data:image/png;base64,${btoa(text)}` };
+  return { ...frame, src: `data:image/png;base64,${btoa(asText(bytes))}` };
 }
 
 export default {

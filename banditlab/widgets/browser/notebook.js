@@ -2,7 +2,7 @@
 import { element } from "./elements.js";
 
 const VIEW = "application/vnd.jupyter.widget-view+json";
-const PAUSE = 150; // milliseconds without a change, so that a drag is not slowed
+const PAUSE = 300; // milliseconds without a change, so that a drag is not slowed
 
 // Hide a widget's still while the live view shows, and keep it up to date for the next save.
 // Returns a function to call at each change, with one that gives { src, caption, settings }.
