@@ -1,8 +1,11 @@
-"""`banditlab grade`: its speed against `nbgrader autograde`, and its memory as a class grows."""
+"""Grading: its speed against `nbgrader autograde`, its memory, and the search for copies."""
 
 import csv
 import json
 import os
+import random
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,7 +16,10 @@ from pathlib import Path
 import psutil
 
 from banditlab.course import course_root
+from banditlab.grading.assignment import Assignment
+from banditlab.grading.homework import is_answer, sections_of, without_markers
 from banditlab.grading.sandbox import Sandbox
+from banditlab.grading.similarity import find_matches
 
 from .report import Row, seconds
 
@@ -36,6 +42,7 @@ def hand_in(course: Path, released: Path, students: int) -> None:
         for place, cell in enumerate(answers):
             if not student % STUDENTS >> place & 1:
                 cell["source"] = sources[cell["id"]]
+        answers[0]["source"] = [*answers[0]["source"], f"\n# student {student}"]  # no two alike
         folder = course / "submitted" / f"s{student:03}" / SET
         folder.mkdir(parents=True)
         (folder / f"{SET}.ipynb").write_text(json.dumps(notebook))
@@ -78,12 +85,17 @@ def speed(confined: bool) -> list[Row]:
     grade = command(confined)
     with tempfile.TemporaryDirectory() as name:
         course = Path(name)
+
+        def afresh(*options: str) -> None:
+            shutil.rmtree(course / "out", ignore_errors=True)  # or no notebook would be run again
+            run(course, *grade, *options)
+
         run(course, "banditlab", "export", ".", "--nbgrader")
         run(course, "nbgrader", "generate_assignment", SET)
         hand_in(course, course / "release" / SET, STUDENTS)
         theirs = seconds(lambda: run(course, "nbgrader", "autograde", SET, "--force"), repeats=2)
-        ours = seconds(lambda: run(course, *grade), repeats=2)
-        alone = seconds(lambda: run(course, *grade, "--workers", "1"), repeats=2)
+        ours = seconds(afresh, repeats=2)
+        alone = seconds(lambda: afresh("--workers", "1"), repeats=2)
         run(course, "nbgrader", "export")
         expected = scores(course / "grades.csv", "student_id", "raw_score")
         found = scores(course / "out" / "grades.csv", "student", "total")
@@ -97,11 +109,41 @@ def speed(confined: bool) -> list[Row]:
         return Row(what, theirs / taken, "× nbgrader", at_least=at_least, detail=detail)
 
     return [
-        row(f"Grading on {os.cpu_count()} cores", ours, at_least=2),
+        row(f"Grading on {os.cpu_count()} cores", ours, at_least=6),
         row("Grading with one worker", alone, at_least=None),
     ]
 
 
+def copying(students: int, at_most: float | None) -> Row:
+    """The hardest class: every answer is the model's, with a few of its words changed."""
+    assignment, rng = Assignment.of_sets(["04", "05"]), random.Random(0)
+    models = {
+        id: without_markers(cell.source)
+        for sections in sections_of(assignment).values()
+        for id, cells in sections.items()
+        for cell in filter(is_answer, cells)
+    }
+
+    def changed(word: re.Match[str]) -> str:
+        return word[0] if rng.random() < 0.9 else str(rng.randrange(100))
+
+    answers = {
+        str(student): {id: re.sub(r"\w+", changed, text) for id, text in models.items()}
+        for student in range(students)
+    }
+    taken = seconds(lambda: find_matches(assignment, answers), repeats=1)
+    detail = f"{len(models)} answers each, all near the model's"
+    return Row(f"Finding copies, {students:,} students", taken, "s", at_most=at_most, detail=detail)
+
+
+def assigning() -> Row:
+    with tempfile.TemporaryDirectory() as name:
+        points = "".join(f'"{id}" = 2\n' for id in ("01.3", "04.4", "04.8", "05.2", "07.3"))
+        Path(name, "hw.toml").write_text(f'title = "Homework"\n[points]\n{points}')
+        taken = seconds(lambda: run(Path(name), "banditlab", "assign", "hw.toml"))
+    return Row("`banditlab assign`", taken, "s", detail="five questions from four sets")
+
+
 def measure() -> list[Row]:
     confined = not Sandbox(confined=True).fault()
-    return [*speed(confined), memory(confined)]
+    return [*speed(confined), memory(confined), copying(LARGE, at_most=10), assigning()]

@@ -20,6 +20,7 @@ from banditlab.grading.sandbox import Sandbox
 from banditlab.grading.workers import mark_all
 from tests.grading.notebooks import as_bytes, code, write_folder
 from tests.grading.own_set import ANSWERS, OWN_SET, TOML, filled_in, write_assignment
+from tests.pages import ROOT, blocks
 
 BUILDS_ON = """
 sheet.value("hw.4", "W", name="width", **about, expected=1, solution="width = 1 + 0 * radius(1, 1)")
@@ -148,3 +149,18 @@ def test_every_question_can_stand_alone(number):
             if cell.cell_type == "code" and not cell.source.startswith(("bl.check", "# The q")):
                 exec(cell.source, names)
         assert exercise.run(names[exercise.name])[0].passed, id
+
+
+def test_the_manuals_example_does_what_it_shows(tmp_path, monkeypatch, capsys):
+    page = ROOT / "docs/assignments.md"
+    (first, more), [own_set] = blocks(page, "toml"), blocks(page, "python")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "hw2.toml").write_text(first)
+    assert main(["assign", "hw2.toml"]) == 0
+    shown, printed = blocks(page, "console")[0], capsys.readouterr().out.replace("\\", "/")
+    assert printed.splitlines()[:4] == shown.splitlines()[1:5]
+
+    (tmp_path / "hw2.toml").write_text(first + more)
+    (tmp_path / "set_hw_extras.py").write_text(own_set)
+    assert main(["assign", "hw2.toml"]) == 0
+    assert "earn 18 of 18" in capsys.readouterr().out
