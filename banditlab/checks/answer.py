@@ -49,10 +49,8 @@ class Answer:
     [2, 4]
     """
 
-    rng: np.random.Generator
-    given: Given
-
     def __init__(self, name: str, parameters: Sequence[str]) -> None:
+        self.rng, self.given = np.random.default_rng(0), Given({})
         self.suspects: list[Callable[[], Collection[str]]] = []
         self.name = name
         self.parameters = parameters

@@ -22,7 +22,7 @@ FULL_MARKS = 1.15  # times the optimal design's worst case
 RUNS = 256
 DISTANT = 0.5  # the least gap that the advice calls distant
 # What `optimal_design` returns, written out so that a check need not load its optimiser.
-OPTIMAL = Design([324, 2_626, 6_977, 20_000], [4.09, 2.34])
+OPTIMAL = Design([324, 2_540, 6_760, 20_000], [4.1, 2.8], catch_up=True)
 PAPER = BaSE(minimax_grid(HORIZON, BATCHES))
 GAPS = np.array(
     [
@@ -38,12 +38,13 @@ class Panel(Bandit):
     """Every instance in `GAPS`, `RUNS` times each, to be played once and all together.
 
     Each run has its own order of arms and its own level, so neither an arm's number nor another
-    run says which arm is best. The noise is quasi-random, which steadies a score from few runs.
+    run says which arm is best. Those are new in each check. The noise is quasi-random and stays
+    with the arm, so a policy that treats all arms alike gets the same score every time.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, rng: Generator) -> None:
         super().__init__([0] * ARMS)
-        rng, runs = np.random.default_rng(0), len(GAPS) * RUNS
+        runs = len(GAPS) * RUNS
         self.instance, point = np.divmod(rng.permutation(runs), RUNS)
         order = rng.permuted(np.tile(np.arange(ARMS), (runs, 1)), axis=1)
         self.gaps = GAPS[self.instance[:, None], order]
@@ -60,7 +61,7 @@ def bills(answer: Answer) -> Floats:
 
     They are the cost of a run's most-pulled arm, of its other distant arms, and of the rest.
     """
-    panel = Panel()
+    panel = Panel(answer.rng)
     pulls = play(answer, panel, HORIZON, len(panel.instance), batches=BATCHES).pulls
     backed = np.arange(ARMS) == pulls.argmax(axis=1)[:, None]
     distant = panel.gaps >= DISTANT
@@ -137,4 +138,5 @@ def add_capstone(sheet: Sheet, id: str) -> None:
         "Try about 70, 400 and 1,200 new pulls for each surviving arm in the first three batches.",
     ]
     about: About = {"points": 6, "level": "challenge", "hints": hints, "seconds": 20}
+    about |= {"lesson": "11_designing_batches", "section": "Tuning by hand"}
     sheet.exercise(id, "Capstone: design a policy", name="capstone_policy", **about).part(score)

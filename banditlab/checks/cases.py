@@ -17,7 +17,7 @@ from .values import plain, same
 type Draw = Callable[[np.random.Generator], Any]
 type Mistakes = Mapping[str, Callable[..., Any]]
 EXAMPLES = 3
-MOST_EXPECTED_DRAWS = 5_000  # a mistake that would take more to rule out is let through
+MOST_EXPECTED_DRAWS = 7_000  # a mistake that would take more to rule out is let through
 
 
 def arguments(case: Any) -> list[Any]:
@@ -100,8 +100,8 @@ class Formula(Cases):
         answer.suspects.append(suspects)
         if not same(got, expected, self.rtol, self.atol):
             fits = suspects()
-            if self.diagnose and not fits:
-                fits = [*filter(None, [self.diagnose(got, *arguments(case))])]
+            if self.diagnose and (diagnosis := self.diagnose(got, *arguments(case))):
+                fits.append(diagnosis)
             expect(got, expected, dict.fromkeys(fits, got), rtol=self.rtol, atol=self.atol)
 
     def example(self, case: Any) -> dict[str, Any]:

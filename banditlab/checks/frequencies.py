@@ -14,7 +14,7 @@ STANDARD_ERRORS = 5.5
 # Log odds, of a known mistake against the right chances, at which the mistake is believed or
 # ruled out. By Ville's inequality a right answer ever reaches the first with chance below 1e-7.
 GUILTY, CLEARED = 16.2, -7.0
-MOST_DRAWS = 20_000
+MOST_DRAWS = 40_000
 
 
 def tally(answer: Answer, args: Sequence[Any], options: int, draws: int = 1_000) -> np.ndarray:

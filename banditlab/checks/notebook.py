@@ -22,6 +22,7 @@ CODE_STUB = "# YOUR CODE HERE"
 GIVEN = "given-"  # starts the id of each cell that a learner need not touch
 TEXT_STUB = "YOUR ANSWER HERE"
 WORKED = "worked-solution"
+OWN_RESULT = "own-result"  # tags a cell that only shows a result, so a grader need not run it
 KERNEL = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -46,7 +47,8 @@ def worked_notebook(sheet: Sheet, folder: Path) -> NotebookNode:
     end = len(texts) - texts[-1].startswith("## Next\n") if texts else 0
     for id, question in sheet.questions.items():
         if id not in written and question.question:
-            cells = section(question, sheet.references.get(id))
+            formula = sheet.formulas.get(id)
+            cells = section(question, formula.reference if formula else None)
             notebook.cells[end:end] = cells
             end += len(cells)
     return stamp(notebook, sheet)

@@ -39,9 +39,17 @@ class _Player:
 
 
 def play(
-    answer: Answer, bandit: Bandit, horizon: int, runs: int, *, batches: int, seed: int = 0
+    answer: Answer,
+    bandit: Bandit,
+    horizon: int,
+    runs: int,
+    *,
+    batches: int,
+    seed: int | None = None,
 ) -> Played:
     """Simulate an answer that is anything `bl.simulate` takes, in at most so many batches.
+
+    The rewards are new in each check, unless there is a `seed`.
 
     Examples
     --------
@@ -50,7 +58,7 @@ def play(
     >>> play(answer, bl.BernoulliBandit([1, 0]), horizon=10, runs=2, batches=3).regret.tolist()
     [5.0, 5.0]
     """
-    rng = np.random.default_rng([seed, horizon])
+    rng = answer.rng if seed is None else np.random.default_rng([seed, horizon])
     player = _Player(State.start(runs, bandit.arms, horizon, bandit.sd, bandit.binary))
     pulls = np.zeros((runs, bandit.arms), dtype=np.int64)
     used = np.zeros(runs, dtype=np.int64)

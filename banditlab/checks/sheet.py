@@ -73,7 +73,7 @@ class Sheet:
         self.own = not self.number.isdigit()
         self.exercises: dict[str, Exercise] = {}
         self.proofs: dict[str, Proof] = {}
-        self.references: dict[str, Callable[..., Any]] = {}  # of the formulas
+        self.formulas: dict[str, Formula] = {}
         self._lesson = self.name if module.startswith(sets.__name__) else ""
 
     @property
@@ -179,16 +179,17 @@ class Sheet:
     ) -> None:
         """Add a choice among readings of a result. `wrong` maps each bad one to its diagnosis.
 
-        Both may be functions of the student's numbers. The answer is a reading's letter.
+        Both may be functions of the student's numbers, and `wrong` may hold the right reading too,
+        for those to whom it is wrong. The answer is a reading's letter.
         """
 
         def key_for(given: Given) -> Key:
             letters = {text: letter for letter, text in given._readings.items()}
-            diagnoses = {why: letters[text] for text, why in _for(given, wrong).items()}
-            return Key(letters[_for(given, right)], diagnoses, 0, 0)
+            letter = letters.pop(_for(given, right))
+            return Key(letter, {_for(given, wrong)[text]: letters[text] for text in letters}, 0, 0)
 
         exercise = self.exercise(id, title, name=name, **about)
-        exercise.readings = lambda given: [_for(given, right), *_for(given, wrong)]
+        exercise.readings = lambda given: {_for(given, right), *_for(given, wrong)}
         exercise.key_for = key_for
 
         @exercise.part
@@ -220,7 +221,7 @@ class Sheet:
         def add(reference: F) -> F:
             kind = Formula(reference, mistakes, cases, rtol, atol, diagnose)
             self._add_cases(id, title, kind, draw, examples, about)
-            self.references[id] = reference
+            self.formulas[id] = kind
             return reference
 
         return add

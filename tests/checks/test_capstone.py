@@ -73,6 +73,6 @@ def test_the_bills_of_explore_then_commit():
 
 
 def test_pooling_runs_or_favouring_a_position_learns_nothing():
-    means = capstone.Panel().means
+    means = capstone.Panel(np.random.default_rng(0)).means
     assert np.bincount(means.argmax(axis=1)) / len(means) == pytest.approx([0.25] * 4, abs=0.03)
     assert means.max(axis=1).std() > 0.2

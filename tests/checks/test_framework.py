@@ -171,7 +171,7 @@ def test_collecting_a_library_generator_is_not_a_library_call():
     exercise = find("01.1")
     gc.collect(0)  # so that the generator is young, like the cycle that will hold it
     handed_over = [limits.contained.__wrapped__()]
-    assert dataclasses.replace(exercise, parts=exercise.parts[:1]).run(answer)[0].passed
+    assert dataclasses.replace(exercise, parts=exercise.parts[:1], trials=[]).run(answer)[0].passed
 
 
 def spin(means):

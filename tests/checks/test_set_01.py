@@ -65,9 +65,9 @@ ANSWERS = {
         right=[players(np.array([0.2, 0.9, 0.8999]), ada=[50, 950, 0], ben=[0, 0, 1000])],
         wrong=[
             ("no larger than Ben's", players([0.6, 0.5, 0.4])),
-            ("not yet ten times", players([1, 0.95, 0])),
-            ("Ben at most 100", players([1, 1, 0])),
-            ("add up to 1,000", players([1, 0.99, 0], ben=[100, 0, 0])),
+            ("not yet by the factor", players([1, 0.95, 0])),
+            ("Ben in at most 10%", players([1, 1, 0])),
+            ("add up to the rounds", players([1, 0.99, 0], ben=[100, 0, 0])),
             ("between 0 and 1", players([1, 0.9, -100])),
         ],
     ),

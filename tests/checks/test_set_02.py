@@ -117,8 +117,8 @@ ANSWERS = {
             ("too seldom wrong", [1] + [0.05] * 9),
             ("too cheap", [1] + [0.8] * 9),
             ("better best arm", [0.6] + [0.2] * 9),
-            ("2 to 10 arms", [1] + [0.1] * 99),
-            ("between 0 and 1", [5, 0.5]),
+            ("no more arms than", [1] + [0.1] * 99),
+            ("between 0 and the highest", [5, 0.5]),
         ],
     ),
 }

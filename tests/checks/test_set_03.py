@@ -113,7 +113,7 @@ ANSWERS = {
             ("One extreme reward", both_sides(23)),
             ("both sides", jackpot(25)),
             ("too rare", both_sides(40)),
-            ("variance 1", {"values": [-30, 30], "chances": [0.5, 0.5]}),
+            ("variance sd squared", {"values": [-30, 30], "chances": [0.5, 0.5]}),
             ("add up to 1", {"values": [-24, 24], "chances": [0.001, 0.001]}),
         ],
     ),

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize_scalar
 
 import banditlab as bl
 from banditlab.checks.sets import set_04_explore_then_commit as reference
@@ -47,6 +48,20 @@ def tuning(horizon, arms, delta, gap, two=1, power=1 / 3):
     return n, 3 * (arms * gap * horizon**2) ** (1 / 3) * level**power
 
 
+def tuning_numerically(horizon, arms, delta, gap):
+    def bound(n):
+        return n * arms * gap + 2 * horizon * math.sqrt(math.log(arms / delta) / n)
+
+    best = minimize_scalar(bound, bounds=(1, 1e9))
+    return best.x, best.fun
+
+
+def known_gap_numerically(gap, horizon):
+    return minimize_scalar(
+        lambda n: n * gap + horizon * gap * math.exp(-n * gap**2 / 4), bounds=(1, horizon)
+    ).x
+
+
 def by_convolution(p, q, n, horizon, tie=0.5):
     lead = np.ones(1)  # the law of the better arm's lead, from -n to n
     for _ in range(n):
@@ -84,7 +99,7 @@ ANSWERS = {
         ],
     ),
     "04.4": Answers(
-        right=[tuning],
+        right=[tuning, tuning_numerically],
         wrong=[
             ("gaps up to 1", lambda t, k, delta, gap: tuning(t, k, delta, 1)),
             ("the lecture's slip", lambda *given: tuning(*given, two=2)),
@@ -94,7 +109,10 @@ ANSWERS = {
         ],
     ),
     "04.5": Answers(
-        right=[lambda gap, t: np.clip(8 * np.log(gap * np.sqrt(t) / 2) / gap**2, 1, None)],
+        right=[
+            lambda gap, t: np.clip(8 * np.log(gap * np.sqrt(t) / 2) / gap**2, 1, None),
+            known_gap_numerically,
+        ],
         wrong=[
             ("cautious choice", lambda gap, t: 4 * math.log(t) / gap**2),
             ("not 0", lambda gap, t: max(0, 4 * math.log(t * gap**2 / 4) / gap**2)),
@@ -115,6 +133,7 @@ ANSWERS = {
             ("too large", [1, 0, 0, 0, 0]),
             ("too small", [0.51, 0.5, 0.5, 0.5, 0.5]),
             ("too small", [0.5, 0.5]),
+            ("a little too large", [0.63, 0.5, 0.5, 0.5, 0.5]),
             ("More worse arms", [0.09, 0, 0, 0]),
             ("no threat", [0.9, 0.8, 0.8, 0.8, 0.1]),
             ("two to five means", [0.1] + [0] * 9),

@@ -129,8 +129,8 @@ ANSWERS = {
             ("even the true scale struggles", traps(quiet=(0.001, 0.1), loud=(1, 1))),
             ("seldom mislead", traps(quiet=(1, 1), loud=(500, 100))),
             ("show through", traps(quiet=(5, 0.5), loud=(1, 1))),
-            ("too near 1", traps(quiet=(1, 1), loud=(2, 2))),
-            ("needs sd below 1", traps(quiet=(100, 100), loud=(0.01, 0.01))),
+            ("too near σ", traps(quiet=(1, 1), loud=(2, 2))),
+            ("needs sd below σ", traps(quiet=(100, 100), loud=(0.01, 0.01))),
             ("must be a dict", (0.01, 0.01)),
         ],
     ),
@@ -139,6 +139,7 @@ ANSWERS = {
 test_answers = answer_tests(ANSWERS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", ANSWERS["05.3"].right, ids=["vector", "forward", "reverse"])
 def test_thompson_passes_under_200_seeds_however_it_draws(answer):
     assert [seed for seed in range(200) if not find("05.3").run(answer, seed)[0].passed] == []

@@ -101,8 +101,8 @@ ANSWERS = {
         wrong=[
             ("seldom dropped", [0.6, 0.5, 0.5]),
             ("not yet", [0.501] + [0.5] * 4),
-            ("at least 0.001", [0.5] * 50),
-            ("2 to 100 means", [0.501] + [0.5] * 100),
+            ("by the lead", [0.5] * 50),
+            ("up to the most allowed", [0.501] + [0.5] * 100),
         ],
     ),
 }

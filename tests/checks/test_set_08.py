@@ -72,7 +72,7 @@ ANSWERS = {
         wrong=[
             ("does not win at all", {"minimax": 1, "geometric": 1e-4}),
             ("not twentyfold", {"minimax": 0.0005, "geometric": 1}),
-            ("at most 1", {"minimax": 1e-4, "geometric": 5}),
+            ("at most sd", {"minimax": 1e-4, "geometric": 5}),
         ],
     ),
 }

@@ -81,7 +81,7 @@ ANSWERS = {
             ("Equal rivals", [0, 0.06, 0.06, 0.06]),
             ("second close rival", [0, 0.06, 0.06, 1]),
             ("right shape", [0, 0.1, 1, 1]),
-            ("between 0 and 1", [0, 5, 5, 5]),
+            ("between 0 and sd", [0, 5, 5, 5]),
         ],
     ),
 }

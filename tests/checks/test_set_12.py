@@ -64,8 +64,8 @@ ANSWERS = {
             ("still looks better", trial(patients=[[900, 100], [100, 900]])),
             ("not yet by 5 points", trial(patients=[[300, 700], [700, 300]])),
             ("2 points better", trial(rates=[[0.3, 0.3], [0.45, 0.45]])),
-            ("between 0.30 and 0.45", trial(rates=[[0.1, 0.2], [0.8, 0.9]])),
-            ("at least 100", trial(patients=[[0, 1000], [1000, 0]])),
+            ("in the allowed range", trial(rates=[[0.1, 0.2], [0.8, 0.9]])),
+            ("at least 10%", trial(patients=[[0, 1000], [1000, 0]])),
         ],
     ),
 }

@@ -5,8 +5,10 @@
 import math
 
 import numpy as np
+from numpy.random import Generator
 
-from .. import Answer, Sheet, Wrong, expect, variants
+from .. import Answer, Given, Sheet, Wrong, expect, variants
+from ..draws import real, some_means, tied_means, whole
 
 sheet = Sheet(__name__)
 BANDITS = ["GaussianBandit", "BernoulliBandit"]  # which know their own gaps
@@ -17,12 +19,14 @@ BANDITS = ["GaussianBandit", "BernoulliBandit"]  # which know their own gaps
     "Gaps",
     points=1,
     level="warm-up",
+    section="The goal, and the best arm",
     hints=[
         "An arm's gap is how far its mean falls short of the largest mean.",
         "Subtracting an array from a number works element by element. The number is means.max().",
     ],
     forbid=BANDITS,
     cases=[[0.6, 0.5, 0.5], [0.2, 0.9, 0.4, 0.7], [-1.0, -3.0, -0.5], [2.0, 5.0, 5.0]],
+    draw=[some_means, tied_means, lambda rng: some_means(rng, -10, 10)],
     mistakes={
         "The sign is reversed. A gap is the best mean minus the arm's, so never negative.": (
             lambda means: means - means.max()
@@ -45,11 +49,18 @@ def gaps(means: np.ndarray) -> np.ndarray:
     return means.max() - means
 
 
+def _some_run(rng: Generator) -> tuple:
+    means = some_means(rng, -1, 1)
+    arms = rng.integers(len(means), size=rng.integers(1, 9))
+    return means, arms, rng.normal(means[arms]).round(2)
+
+
 @sheet.formula(
     "01.2",
     "Two regrets of one run",
     points=2,
     level="warm-up",
+    section="Three kinds of regret",
     hints=[
         "Both compare the run with T pulls of the best arm, worth T * means.max(). T is len(arms).",
         "means[arms] is the array of the true means of the arms that were pulled, round by round.",
@@ -61,6 +72,7 @@ def gaps(means: np.ndarray) -> np.ndarray:
         ([1.0, 3.0, 2.0], [0, 2, 2], [1.4, 0.3, 2.5]),
         ([-1.0, -2.0], [0, 0, 1], [0.5, -0.7, -1.1]),
     ],
+    draw=_some_run,
     mistakes={
         "The two are swapped. Return the pseudo-regret first.": lambda *run: regrets(*run)[::-1],
         "Your pseudo-regret is the realised regret. Use the true means, not the rewards.": (
@@ -100,25 +112,38 @@ def regrets(means: np.ndarray, arms: np.ndarray, rewards: np.ndarray) -> tuple[f
     return best - means[arms].sum(), best - rewards.sum()
 
 
+def _split_slips(site: Given) -> dict[str, float]:
+    pulls, lost = site.readers * site.shares, gaps(site.rates)
+    return {
+        "That is the regret for one reader. Count them all.": site.shares @ lost,
+        "That is the expected number of clicks. Regret is the clicks that are lost.": pulls
+        @ site.rates,
+        "That takes headline 0, the most shown, to be the best. Compare the click rates.": pulls
+        @ (site.rates[0] - site.rates),
+        "That shows the three headlines equally often. Use the given shares.": site.readers
+        * lost.mean(),
+        "The sign is reversed. Regret is the best headline's clicks minus yours.": -pulls @ lost,
+    }
+
+
 sheet.value(
     "01.3",
     "The price of a fixed split",
     name="split_regret",
     points=1,
     level="core",
+    section="Regret is gaps times pulls",
     hints=[
         "Regret is the sum over arms of the gap times the expected number of pulls.",
-        "Headline 1 is the best. Headline 0 is expected to be shown to half of 20,000 readers.",
+        "Headline 1 is the best. A headline's expected pulls are its share of the readers.",
     ],
-    numbers=variants(readers=[20_000]),
-    expected=10_000 * 0.02 + 4_000 * 0.03,
-    mistakes={
-        "That is the regret for one reader. There are 20,000 of them.": 0.016,
-        "That is the expected number of clicks. Regret is the clicks that are lost.": 880,
-        "That takes headline 0, the most shown, to be the best. Compare the click rates.": -80,
-        "That shows the three headlines equally often. Use the given shares.": 1_000 / 3,
-        "The sign is reversed. Regret is the best headline's clicks minus yours.": -320,
-    },
+    numbers=variants(
+        rates=[[0.04, 0.06, 0.03], [0.05, 0.08, 0.01], [0.02, 0.07, 0.04], [0.06, 0.09, 0.02]],
+        shares=[[0.5, 0.3, 0.2], [0.6, 0.1, 0.3], [0.7, 0.2, 0.1], [0.45, 0.15, 0.4]],
+        readers=[20_000, *range(21_000, 90_000, 1_000)],
+    ),
+    expected=lambda site: site.readers * site.shares @ gaps(site.rates),
+    mistakes=_split_slips,
 )
 
 
@@ -131,6 +156,7 @@ def _curve_from(means: np.ndarray, arms: np.ndarray, best: np.ndarray) -> np.nda
     "Find the bug in a regret curve",
     points=2,
     level="core",
+    section="Three kinds of regret",
     hints=[
         "Try the broken function on a run that pulls only the worst arm. What should it give?",
         "There are two bugs. One is in what a round is compared with, and one is in the loop.",
@@ -142,6 +168,7 @@ def _curve_from(means: np.ndarray, arms: np.ndarray, best: np.ndarray) -> np.nda
         ([1.0, 3.0], [0, 0, 0, 0, 0]),
         ([-1.0, -2.0, 0.5], [1, 0, 1, 2, 0]),
     ],
+    draw=lambda rng: _some_run(rng)[:2],
     mistakes={
         "Both bugs are still there. Run it by hand on a run that pulls only the worst arm.": (
             lambda means, arms: np.r_[0, _curve_from(means, arms, means[arms].max())[:-1]]
@@ -169,6 +196,7 @@ def regret_curve(means: np.ndarray, arms: np.ndarray) -> np.ndarray:
     "Measure the exponent",
     points=2,
     level="core",
+    section="Rates",
     hints=[
         "Take logs of both sides of R = C * T**p. What kind of curve is log R against log T?",
         "log R = log C + p log T, so the slope between the two measurements is p, whatever C is.",
@@ -179,6 +207,12 @@ def regret_curve(means: np.ndarray, arms: np.ndarray) -> np.ndarray:
         (500, 33.0, 5_000, 330.0),
         (10**6, 120.0, 10**3, 60.0),
     ],
+    draw=lambda rng: (
+        whole(rng, 10, 999),
+        real(rng, 2, 90),
+        whole(rng, 2_000, 10**7),
+        real(rng, 100, 900),
+    ),
     mistakes={
         "That is the slope on ordinary axes. The exponent is the slope on log-log axes.": (
             lambda t1, r1, t2, r2: (r2 - r1) / (t2 - t1)
@@ -207,17 +241,19 @@ mostly_right = sheet.exercise(
     name="instance",
     points=2,
     level="challenge",
+    section="Regret is gaps times pulls",
     hints=[
         "Regret weighs each wrong pull by its gap. Counting wrong pulls treats them all alike.",
         "Give Ada a few pulls of a terrible arm, and Ben many pulls of a nearly best one.",
-        "With gaps 0, d and 1, Ada's regret can be 100 and Ben's 900 d. Choose d.",
+        "With gaps 0, d and 1, each of Ada's mistakes can cost 1, and each of Ben's d. Choose d.",
     ],
+    numbers=variants(rounds=[1_000, *range(1_100, 6_000, 100)], factor=[10, 20, 25, 40, 50]),
 )
 
 
 @mostly_right.part
 def _(answer: Answer) -> str:
-    instance = answer.value
+    instance, rounds, factor = answer.value, answer.given.rounds, answer.given.factor
     keys = ["ada", "ben", "means"]
     if not isinstance(instance, dict) or sorted(instance) != keys:
         raise Wrong(
@@ -229,11 +265,11 @@ def _(answer: Answer) -> str:
     for pulls in ada, ben:
         if pulls.shape != means.shape or np.any(pulls < 0) or np.any(pulls % 1):
             raise Wrong("Give a whole number of pulls, 0 or more, for each arm.", got=pulls)
-        expect(pulls.sum(), 1_000, otherwise="Each player's pulls must add up to 1,000.")
+        expect(pulls.sum(), rounds, otherwise="Each player's pulls must add up to the rounds.")
     best = gaps(means) == 0
     right = {"Ada": ada[best].sum(), "Ben": ben[best].sum()}
-    if right["Ada"] < 900 or right["Ben"] > 100:
-        message = "Ada needs at least 900 pulls of a best arm, and Ben at most 100."
+    if 10 * right["Ada"] < 9 * rounds or 10 * right["Ben"] > rounds:
+        message = "Ada must pull a best arm in at least 90% of rounds, and Ben in at most 10%."
         raise Wrong(message, pulls_of_a_best_arm=right)
     regret = {"Ada": gaps(means) @ ada, "Ben": gaps(means) @ ben}
     if regret["Ada"] <= regret["Ben"]:
@@ -241,8 +277,8 @@ def _(answer: Answer) -> str:
             "Ada's regret is no larger than Ben's. Make her rare mistakes dear, and his cheap."
         )
         raise Wrong(message, regret=regret)
-    if regret["Ada"] < 10 * regret["Ben"] * (1 - 1e-9):
-        message = "Ada is worse off, but not yet ten times. Make Ben's mistakes cheaper still."
+    if regret["Ada"] < factor * regret["Ben"] * (1 - 1e-9):
+        message = "Ada is worse off, but not yet by the factor. Make Ben's mistakes cheaper still."
         raise Wrong(message, regret=regret, credit=0.5)
     return f"Ada's regret is {regret['Ada']:.4g}, and Ben's is {regret['Ben']:.4g}."
 
@@ -250,6 +286,7 @@ def _(answer: Answer) -> str:
 sheet.proof(
     "01.7",
     "Sublinear regret means rarely being wrong",
+    section="Why sublinear is the goal",
     hints=[
         "Write the regret as gaps times expected pulls, and drop the best arm's term.",
         "Every remaining gap lies between the smallest and the largest. Divide by T and squeeze.",
@@ -258,5 +295,40 @@ sheet.proof(
         "Writes the regret as gaps times expected pulls, summed over the worse arms only.": 1,
         "Bounds that sum below by the smallest gap, and above by the largest, times W(T).": 1,
         "Divides by T and draws both directions, noting that the smallest gap is positive.": 1,
+    },
+)
+
+_ADA = "Ada's policy is the better one, although Ben often does better in a single run."
+_BEN = "Ben's policy is the better one, although Ada often does better in a single run."
+
+sheet.judgement(
+    "01.8",
+    "Who plays better?",
+    name="reading",
+    points=1,
+    level="core",
+    edition=2,
+    section="Expected regret",
+    hints=[
+        "Which quantity is the same every time that a policy is played, and which one is luck?",
+        "The spread of single runs shows their luck. The ± says how well you know a mean.",
+    ],
+    numbers=variants(shares=[[0.7, 0.6], [0.6, 0.7], [0.75, 0.65], [0.55, 0.65]], seed=range(100)),
+    right=lambda run: _ADA if run.shares[0] > run.shares[1] else _BEN,
+    wrong={
+        _ADA: (
+            "Look again at the two means. Regret is a loss, so the better policy has the lower one."
+        ),
+        _BEN: "Compare the two means again. Regret is a loss, and lower is better.",
+        (
+            "Neither policy can be called better, because each player wins many of the single runs."
+        ): (
+            "Single runs are mostly luck. A policy is judged by its expected regret, and the two "
+            "means are many standard errors apart."
+        ),
+        "In the runs with negative regret, the player found a way to beat the best arm.": (
+            "Those runs were paid more than the best arm's mean by luck. Their choices were no "
+            "better, and their pseudo-regret is positive."
+        ),
     },
 )

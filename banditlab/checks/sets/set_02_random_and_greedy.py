@@ -2,12 +2,15 @@
 
 # mypy: disable-error-code="has-type, misc"
 
+import math
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
-from .. import Answer, Sheet, Wrong, expect
+from .. import Answer, Given, Sheet, Wrong, expect, variants
+from ..draws import distinct, some_means, tied_means, whole
 
 sheet = Sheet(__name__)
 
@@ -17,11 +20,13 @@ sheet = Sheet(__name__)
     "The lecture's exercise, for Random",
     points=1,
     level="warm-up",
+    section="The chance of a mistake",
     hints=[
         "Every arm has the chance 1/K. How many of the arms count as mistakes?",
         "means < means.max() is True for each of those arms. You want the share that are True.",
     ],
     cases=[[0.6, 0.5, 0.5], [0.1, 0.4, 0.9, 0.3, 0.2], [0.7, 0.2, 0.7, 0.7], [-1.0, -1.0]],
+    draw=[some_means, tied_means],
     mistakes={
         "That is the chance of pulling a best arm. A mistake is the opposite.": (
             lambda means: 1 - random_mistake(means)
@@ -52,6 +57,7 @@ def _in_round(p: float, q: float, t: int, later: float) -> float:
     "The lecture's exercise, for Greedy",
     points=2,
     level="warm-up",
+    section="The chance of a mistake",
     hints=[
         "Rounds 1 and 2 leave nothing to chance. For later ones, list the four pairs of rewards.",
         "The worse arm wins outright if it pays 1 and the better pays 0. It wins half of the ties.",
@@ -65,6 +71,10 @@ def _in_round(p: float, q: float, t: int, later: float) -> float:
         (0.8, 0.4, 1),
         (0.8, 0.4, 2),
         (0.2, 0.5, 1),
+    ],
+    draw=[
+        lambda rng: (*distinct(rng, 2), whole(rng, 3, 10_000)),
+        lambda rng: (*distinct(rng, 2), rng.integers(1, 5)),
     ],
     mistakes={
         "In rounds 1 and 2 Greedy is still trying arms 0 and 1, so the chance is 0 or 1.": (
@@ -100,6 +110,7 @@ leader_run = sheet.exercise(
     name="leader_run(pull, arms, horizon)",
     points=2,
     level="core",
+    section="First repair: follow the leader",
     hints=[
         "Run it in your head on arms that always pay 1, 2 and 3. Then on rewards 4, 4, 4, 0.",
         "One bug is in how the run starts, and the other in how an average is updated.",
@@ -148,12 +159,19 @@ _LEADER_BUGS: dict[str, tuple[Callable[[np.ndarray], float], bool]] = {
 
 
 def _plays_like_the_leader(means: list[float], seed: int, answer: Answer) -> None:
-    horizon = 12
-    table = np.random.default_rng(seed).normal(means, 1, (horizon, len(means))).T
+    _one_run(np.random.default_rng(seed).normal(means, 1, (12, len(means))).T, answer)
+    arms = answer.rng.integers(2, 6)
+    for horizon in arms, *answer.rng.integers(15, 30, size=3):
+        _one_run(answer.rng.normal(size=(arms, horizon)), answer)
+
+
+def _one_run(table: np.ndarray, answer: Answer) -> None:
+    """Pay each arm's row of the table in order."""
+    arms, horizon = table.shape
     pulled: list[int] = []
 
     def pull(arm: int) -> float:
-        if arm not in range(len(means)):
+        if arm not in range(arms):
             raise Wrong("Call pull with an arm from 0 to arms - 1.", got=arm)
         if len(pulled) == horizon:
             raise Wrong(
@@ -163,11 +181,11 @@ def _plays_like_the_leader(means: list[float], seed: int, answer: Answer) -> Non
         pulled.append(int(arm))
         return float(table[int(arm), pulled.count(arm) - 1])
 
-    got = answer(pull, len(means), horizon)
+    got = answer(pull, arms, horizon)
     bugs = {text: _follow(table, *bug) for text, bug in _LEADER_BUGS.items()}
     right = _follow(table, np.mean, True)
     for text, run in bugs.items():
-        if got == run and text.startswith("One bug is left"):
+        if got == run != right and text.startswith("One bug is left"):
             raise Wrong(text, credit=0.5, got=got, expected=right)
     expect(got, right, bugs)
 
@@ -201,11 +219,18 @@ def _without_the_last(pulls: np.ndarray, totals: np.ndarray, t: int) -> np.ndarr
     return (1 - epsilon) * exploit + epsilon * others / others.sum()
 
 
+def _so_far(fewest: int, most: int, rng: Generator) -> tuple:
+    """Some pulls with averages in quarters, so that ties are common and exact."""
+    pulls = rng.integers(fewest, most, size=rng.integers(2, 6))
+    return pulls, pulls * rng.integers(-3, 4, size=len(pulls)) / 4, pulls.sum() + 1
+
+
 @sheet.choice(
     "02.4",
     "Exploration that fades",
     points=3,
     level="core",
+    section="Second repair: never stop exploring",
     hints=[
         "Start from the lesson's epsilon_greedy and follow_the_leader. Only ε changes.",
         "rng.random() < epsilon is true with chance epsilon, and rng.integers(K) is a random arm.",
@@ -217,6 +242,7 @@ def _without_the_last(pulls: np.ndarray, totals: np.ndarray, t: int) -> np.ndarr
         ([400, 199, 400], [200.0, 20.0, 200.0], 1_000),
         ([1, 0, 0], [0.7, 0.0, 0.0], 2),
     ],
+    draw=[partial(_so_far, 1, 3), partial(_so_far, 200, 900), partial(_so_far, 0, 3)],
     mistakes={
         "Ties go to the first arm. Draw lots among the leaders.": (
             lambda n, totals, t: _mix(_averages(n, totals), t ** (-1 / 3), first=True)
@@ -244,6 +270,15 @@ def _without_the_last(pulls: np.ndarray, totals: np.ndarray, t: int) -> np.ndarr
         "This explores too seldom. The rate is one over the cube root of t.": (
             lambda n, totals, t: _mix(_averages(n, totals), t ** (-1 / 2))
         ),
+        "This explores too often. The rate is one over the cube root of t.": (
+            lambda n, totals, t: _mix(_averages(n, totals), t ** (-1 / 4))
+        ),
+        "The round is one too large. `t` already counts from 1, so add nothing to it.": (
+            lambda n, totals, t: fading_greedy(n, totals, t + 1)
+        ),
+        "The round is one too small. ε uses `t` itself, not the pulls so far.": (
+            lambda n, totals, t: fading_greedy(n, totals, t - 1)
+        ),
         "This explores at a fixed rate. ε must depend on t.": (
             lambda n, totals, t: _mix(_averages(n, totals), 0.1)
         ),
@@ -270,12 +305,14 @@ def _winners(means: np.ndarray, share: Callable[[np.ndarray], np.ndarray]) -> np
     "Greedy on any number of Bernoulli arms",
     points=3,
     level="challenge",
+    section="The chance of a mistake",
     hints=[
         "The first K rewards are a pattern of 0s and 1s. There are only 2**K patterns.",
         "itertools.product([0, 1], repeat=K) lists them. A pattern's chance is a product.",
         "Share each pattern's chance equally among the arms with its highest reward, even if 0.",
     ],
     cases=[[0.6, 0.5], [0.6, 0.5, 0.5], [0.1, 0.3, 0.05, 0.2], [0.9, 0.0, 0.4, 1.0, 0.7, 0.2]],
+    draw=lambda rng: distinct(rng, whole(rng, 2, 6)),
     mistakes={
         "Ties go to the first arm. Share them equally among the leaders.": (
             lambda means: _winners(means, lambda top: top & (top.cumsum(axis=1) == 1))
@@ -301,47 +338,61 @@ def greedy_chances(means: np.ndarray) -> np.ndarray:
     return _winners(means, lambda top: top / top.sum(axis=1, keepdims=True))
 
 
+def _within_reach(trap: Given) -> dict[str, float]:
+    """A target just below the most that Greedy can lose against equal rivals."""
+    best, arms, rival = trap.highest, trap.arms, np.linspace(0.01, 0.7, 70)
+    kept = best * (1 - (1 - rival) ** arms) / rival + (1 - best) * (1 - rival) ** (arms - 1)
+    return {"target": math.floor(95.5 * np.max((best - rival) * (1 - kept / arms))) / 100}
+
+
 trap = sheet.exercise(
     "02.6",
     "A trap for Greedy",
     name="trap_means",
     points=2,
     level="challenge",
+    section="Regret counts mistakes",
     hints=[
         "Even an arm that always pays 1 can lose the first comparison. How?",
-        "Use one perfect arm and nine equal rivals: bad enough to hurt, good enough to tie often.",
-        "Try means [1] + [q] * 9 for a range of q, in a simulation or with exercise 02.5.",
+        "Use the best arm allowed, and equal rivals: bad enough to hurt, good enough to tie often.",
+        "Give every rival the mean q, and try a range of q, in a simulation or with exercise 02.5.",
     ],
+    numbers=variants(
+        arms=[10, 7, 8, 9], highest=[1.0, *np.arange(75, 100) / 100], derive=_within_reach
+    ),
 )
 
 
 @trap.part
 def _(answer: Answer) -> str:
-    means = np.array(answer.value, dtype=float)
-    if means.ndim != 1 or not 2 <= len(means) <= 10:
-        raise Wrong("Give a list with the means of 2 to 10 arms.", got=answer.value)
-    if not np.all((means >= 0) & (means <= 1)):
-        raise Wrong("The mean of a Bernoulli arm lies between 0 and 1.", got=means)
+    means, rules = np.array(answer.value, dtype=float), answer.given
+    if means.ndim != 1 or not 2 <= len(means) <= rules.arms:
+        message = "Give a list of at least 2 means, and no more arms than you are allowed."
+        raise Wrong(message, got=answer.value, allowed=rules.arms)
+    if not np.all((means >= 0) & (means <= rules.highest + 1e-9)):
+        message = "Each mean must lie between 0 and the highest that you are allowed."
+        raise Wrong(message, got=means, allowed=rules.highest)
     chances = greedy_chances(means)
     loss = chances @ (means.max() - means)
-    if loss >= 0.45:
+    if loss >= rules.target:
         return f"Greedy loses {loss:.3f} a round."
     wrong = chances[means < means.max()].sum()
-    if len(means) < 9:
+    if len(means) < rules.arms - 1:
         message = "Greedy loses too little. More rivals would give it more ways to go wrong."
-    elif means.max() < 0.95:
+    elif means.max() < 0.95 * rules.highest:
         message = "Greedy loses too little. A better best arm would make each mistake dearer."
-    elif wrong < 0.6:
+    elif wrong < 4 / 3 * rules.target / rules.highest:
         message = "Greedy is too seldom wrong. The rivals must pay 1 more often."
     else:
         message = "Greedy is often wrong, but its mistakes are too cheap. Widen the gaps."
     shown = {"regret_per_round": round(loss, 3), "chance_of_a_mistake": round(wrong, 3)}
-    raise Wrong(message, credit=0.5 * (loss >= 0.3), **shown)
+    raise Wrong(message, credit=0.5 * (loss >= 2 / 3 * rules.target), **shown)
 
 
 sheet.proof(
     "02.7",
     "A longer warm-up is no cure",
+    section="Proof that the regret is linear",
     hints=[
         "Follow the lesson's proof for one pull each. What is the worst possible warm-up?",
         "Let the best arm pay 0 every time, and the other pay 1 at least once. What happens next?",
@@ -350,5 +401,50 @@ sheet.proof(
         "Names an event of the warm-up that traps the policy, and finds its positive chance.": 1,
         "Shows that on this event the best arm is never pulled again, whatever follows.": 1,
         "Turns that into a bound on regret that is linear in T, with a constant free of T.": 1,
+    },
+)
+
+_STUCK = (
+    "The regret is linear because some runs are stuck on the worse arm. A typical run has stopped "
+    "losing."
+)
+_EXPLORING = (
+    "The regret is linear because every run keeps paying for pulls of the worse arm, at about the "
+    "same rate."
+)
+
+sheet.judgement(
+    "02.8",
+    "Where does the regret come from?",
+    name="reading",
+    points=1,
+    level="core",
+    edition=2,
+    section="What the mean hides",
+    hints=[
+        "Ten times the horizon multiplies a linear regret by ten. What happens to the mean?",
+        "The median is a typical run. Does it grow too? Then count the humps in the histogram.",
+    ],
+    numbers=variants(
+        epsilon=[0.0, 0.3], means=[[0.6, 0.3], [0.7, 0.4], [0.65, 0.25]], seed=range(100)
+    ),
+    right=lambda run: _EXPLORING if run.epsilon else _STUCK,
+    wrong={
+        _STUCK: (
+            "No run is stuck here: there is one narrow hump, and the median grows as fast as the "
+            "mean."
+        ),
+        _EXPLORING: (
+            "A typical run is not paying: the median hardly moves. Look at the far end of the "
+            "histogram."
+        ),
+        "The regret is sublinear, because most runs pull the best arm most of the time.": (
+            "Most of the time is not enough. Ten times the horizon gives nearly ten times the "
+            "mean, so the regret of a round is not falling."
+        ),
+        "The mean is only high by chance, and more runs would bring it down.": (
+            "More runs pin a mean down. They do not move it, and its standard error is small "
+            "already."
+        ),
     },
 )

@@ -7,8 +7,10 @@ from functools import partial
 from itertools import product
 
 import numpy as np
+from numpy.random import Generator
 
-from .. import Answer, Sheet, Wrong
+from .. import Answer, Given, Sheet, Wrong, variants
+from ..draws import distinct, real, some_means, whole
 
 sheet = Sheet(__name__)
 
@@ -22,11 +24,17 @@ def _pulls(radius: float, level: float, width: float) -> float:
     "How many pulls?",
     points=1,
     level="warm-up",
+    section="Bounded and Gaussian rewards",
     hints=[
         "Take the row of the lesson's table for a range of width w = high - low.",
         "Square both sides of radius = w * sqrt(log(2 / delta) / (2 N)), solve, and round up.",
     ],
     cases=[(0.1, 0.05, 0, 1), (0.03, 0.01, 0, 1), (0.25, 0.05, 1, 5), (0.5, 0.001, -10, 10)],
+    draw=lambda rng: (
+        real(rng, 0.05, 0.5),
+        real(rng, 0.001, 0.3),
+        *np.sort(distinct(rng, 2, -5, 5)),
+    ),
     mistakes={
         "Round up to a whole number of pulls.": (
             lambda rho, delta, low, high: _pulls(rho, math.log(2 / delta), high - low)
@@ -62,11 +70,18 @@ def _around(pulls: np.ndarray, totals: np.ndarray, radius: np.ndarray) -> np.nda
     return np.array([totals / n - half, totals / n + half])
 
 
+def _some_data(fewest: int, rng: Generator) -> tuple:
+    means = some_means(rng, -1, 1)
+    pulls = rng.permutation([fewest, *(whole(rng, 1, 900) for _ in means[1:])])
+    return pulls, (pulls * means).round(2), real(rng, 0.001, 0.3), real(rng, 0.1, 5)
+
+
 @sheet.formula(
     "03.2",
     "Intervals for all the arms",
     points=2,
     level="warm-up",
+    section="Many arms at once",
     hints=[
         "Each arm gets delta / K of the budget, and a radius from its own number of pulls.",
         "Start with low = -inf and high = inf everywhere, and fill in the arms with pulls > 0.",
@@ -77,6 +92,7 @@ def _around(pulls: np.ndarray, totals: np.ndarray, radius: np.ndarray) -> np.nda
         ([5, 20, 80, 9], [1.0, 12.0, 44.0, 3.0], 0.2, 1.0),
         ([25, 0, 4], [10.0, 0.0, 3.0], 0.1, 1.0),
     ],
+    draw=[partial(_some_data, 1), partial(_some_data, 0)],
     mistakes={
         "The union bound is missing. Each of the K arms may fail only with delta / K.": (
             lambda n, totals, delta, sd: intervals(n, totals, delta * len(n), sd)
@@ -105,12 +121,33 @@ def intervals(pulls: np.ndarray, totals: np.ndarray, delta: float, sd: float) ->
     return _around(pulls, totals, sd * np.sqrt(2 * np.log(2 * len(pulls) / delta)))
 
 
-def _even_odds(miss: float) -> int:
-    """The fewest independent tries at which some miss is more likely than none."""
-    return math.ceil(math.log(0.5) / math.log1p(-miss))
+def _tries(miss: float, chance: float) -> float:
+    """The number of independent tries at which some miss has this chance."""
+    return math.log1p(-chance) / math.log1p(-miss)
 
 
-_MISS = math.erfc(math.sqrt(math.log(2 / 0.01)))
+def _miss(delta: float) -> float:
+    return math.erfc(math.sqrt(math.log(2 / delta)))
+
+
+def _counting_slips(given: Given) -> dict[str, float]:
+    miss, chance = _miss(given.delta), given.chance
+    return {
+        "δ is only a bound on one interval's chance of missing. Use the exact Gaussian tail.": (
+            math.ceil(_tries(given.delta, chance))
+        ),
+        "That counts one tail. An interval can miss on either side.": (
+            math.ceil(_tries(miss / 2, chance))
+        ),
+        "Adding the chances gives only a bound. Multiply the chances that the intervals hold.": (
+            math.ceil(chance / miss)
+        ),
+        "One short: with that many arms, the chance is still just too low.": (
+            math.floor(_tries(miss, chance))
+        ),
+        "The number of arms is a whole number. Round up.": _tries(miss, chance),
+    }
+
 
 sheet.value(
     "03.3",
@@ -118,26 +155,16 @@ sheet.value(
     name="too_many_arms",
     points=1,
     level="core",
+    section="Many arms at once",
     hints=[
-        "First find the exact chance that one interval misses. It is far below 0.01.",
+        "First find the exact chance that one interval misses. It is far below delta.",
         "One interval misses with chance 2 Φ(-sqrt(2 log(2 / delta))), whatever N and σ are.",
-        "All K hold with chance (1 - miss) ** K. Take logs to see when that falls below 1/2.",
+        "All K hold with chance (1 - miss) ** K. Take logs to see when that is low enough.",
     ],
-    expected=_even_odds(_MISS),
+    numbers=variants(delta=np.r_[10, 2:10, 11:50] / 1_000, chance=[0.5, 0.4, 0.6, 0.75, 0.9]),
+    expected=lambda given: math.ceil(_tries(_miss(given.delta), given.chance)),
     rtol=1e-9,
-    mistakes={
-        "δ is only a bound on one interval's chance of missing. Use the exact Gaussian tail.": (
-            _even_odds(0.01)
-        ),
-        "That counts one tail. An interval can miss on either side.": _even_odds(_MISS / 2),
-        "Adding the chances gives only a bound. Multiply the chances that the intervals hold.": (
-            math.ceil(0.5 / _MISS)
-        ),
-        "One short: with that many arms, the chance is still just under 1/2.": (
-            _even_odds(_MISS) - 1
-        ),
-        "The number of arms is a whole number. Round up.": math.log(0.5) / math.log1p(-_MISS),
-    },
+    mistakes=_counting_slips,
 )
 
 
@@ -150,12 +177,20 @@ def _radius(n: float, delta: float, sd: float = 1.0) -> float:
     "The radius of a difference",
     points=2,
     level="core",
+    section="Where the exponential comes from",
     hints=[
         "By steps 2 and 3 of the lesson, an average of n rewards has the scale sd / sqrt(n).",
         "Multiply the two averages' bounds on E[exp(λX)]. Their squared scales add.",
         "One variable of scale s is the lesson's case N = 1: its radius is s sqrt(2 log(2/delta)).",
     ],
     cases=[(100, 100, 0.05, 1.0), (50, 800, 0.01, 0.5), (900, 30, 0.1, 2.0)],
+    draw=lambda rng: (
+        whole(rng, 1, 999),
+        whole(rng, 1, 999),
+        real(rng, 0.001, 0.3),
+        real(rng, 0.1, 5),
+    ),
+    rtol=1e-4,
     mistakes={
         "Adding two radii at delta / 2 is valid, but too wide. Add the squared scales.": (
             lambda n0, n1, delta, sd: _radius(n0, delta / 2, sd) + _radius(n1, delta / 2, sd)
@@ -184,6 +219,7 @@ forever = sheet.exercise(
     name="forever_radius(n, delta)",
     points=2,
     level="core",
+    section="Peeking",
     hints=[
         "What does the colleague spend in all? Add up delta / n over the first 1,000 looks.",
         "You need shares of delta that add up to at most 1, and fall like a power of n.",
@@ -229,8 +265,12 @@ def _keeps_to_the_budget(delta: float, answer: Answer) -> None:
         raise Wrong(message, credit=0.5, input=looked, budget=delta, spent=total)
 
 
-for _delta in 0.1, 0.001:
-    forever.part(partial(_keeps_to_the_budget, _delta))
+def _at_and_below(delta: float, answer: Answer) -> None:
+    _keeps_to_the_budget(delta, answer)
+    _keeps_to_the_budget(real(answer.rng, delta / 10, 0.99 * delta), answer)
+
+
+forever.parts += [partial(_at_and_below, 0.1), partial(_at_and_below, 0.001)]
 
 
 heavy = sheet.exercise(
@@ -239,11 +279,13 @@ heavy = sheet.exercise(
     name="heavy_arm",
     points=3,
     level="challenge",
+    section="Heavy tails",
     hints=[
-        "Make a jackpot just large enough that one of them throws the average of 50 out of range.",
+        "Make a jackpot just large enough that one of them throws the average out of range.",
         "A jackpot on one side needs small losses to balance it, and those waste variance.",
-        "Use the values -v, 0 and v, with v just over 50 radii. The variance fixes the chances.",
+        "Use the values -v, 0 and v, with v just over n radii. The variance fixes the chances.",
     ],
+    numbers=variants(n=[50, *range(20, 40), *range(62, 80)], sd=[1, 2, 3, 4, 5, 6, 8, 10]),
 )
 
 
@@ -260,7 +302,7 @@ def _miss_chance(values: np.ndarray, chances: np.ndarray, n: int, radius: float)
 
 @heavy.part
 def _(answer: Answer) -> str:
-    arm = answer.value
+    arm, n, sd = answer.value, answer.given.n, answer.given.sd
     if not isinstance(arm, dict) or sorted(arm) != ["chances", "values"]:
         raise Wrong('The answer must be a dict with the keys "values" and "chances".', got=arm)
     values, chances = (np.array(arm[key], dtype=float) for key in ("values", "chances"))
@@ -270,15 +312,17 @@ def _(answer: Answer) -> str:
         raise Wrong("The chances must add up to 1, and none may be negative.", got=chances)
     mean = chances @ values
     variance = chances @ (values - mean) ** 2
-    if not (abs(mean) <= 0.001 and abs(variance - 1) <= 0.001):
-        raise Wrong("The arm must have mean 0 and variance 1.", mean=mean, variance=variance)
-    radius = _radius(50, 0.01)
-    miss = _miss_chance(values, chances, 50, radius)
+    if not (abs(mean) <= 0.001 * sd and abs(variance / sd**2 - 1) <= 0.001):
+        raise Wrong(
+            "The arm must have mean 0 and variance sd squared.", mean=mean, variance=variance
+        )
+    radius = _radius(n, 0.01, sd)
+    miss = _miss_chance(values, chances, n, radius)
     if miss >= 0.08:
         return f"The interval misses {miss:.2%} of the time, against a promise of 1%."
-    extremes = values[(chances > 0) & (abs(values) >= 50 * radius)]
-    with_one = extremes + 49 * values[chances.argmax()]
-    sides = len(set(np.sign(with_one[abs(with_one) >= 50 * radius])))
+    extremes = values[(chances > 0) & (abs(values) >= n * radius)]
+    with_one = extremes + (n - 1) * values[chances.argmax()]
+    sides = len(set(np.sign(with_one[abs(with_one) >= n * radius])))
     if sides == 0:
         message = "One extreme reward should be enough to cause a miss. Make it larger."
     elif sides == 1:
@@ -291,6 +335,7 @@ def _(answer: Answer) -> str:
 sheet.proof(
     "03.7",
     "The size of the winner's curse",
+    section="Where the exponential comes from",
     hints=[
         "The exponential of the largest error is at most the sum of the exponentials of them all.",
         "Reach E[Z] <= log(K)/λ + λσ²/(2N), and choose λ to make the two terms equal.",
@@ -299,5 +344,42 @@ sheet.proof(
         "Shows from independence that E[exp(λ Z_a)] is at most exp(λ²σ²/(2N)).": 1,
         "Applies Jensen's inequality, and bounds the maximum by the sum over the K arms.": 1,
         "Takes logarithms, and chooses a positive λ that gives the stated bound.": 1,
+    },
+)
+
+_KEPT = "The promise is kept with room to spare, as it should be when the scale is large enough."
+_BROKEN = "The promise is broken, because the rewards are noisier than the radius assumes."
+
+sheet.judgement(
+    "03.8",
+    "Is the promise kept?",
+    name="reading",
+    points=1,
+    level="core",
+    edition=2,
+    section="Counting the misses",
+    hints=[
+        "An interval promises to miss with chance at most δ. Is that an equation or an inequality?",
+        "Compare each share with δ. Then see whether more pulls change the share.",
+    ],
+    numbers=variants(sd=[1.0, 2.0, 0.9, 1.8], seed=range(100)),
+    right=lambda run: _BROKEN if run.sd > 1 else _KEPT,
+    wrong={
+        _KEPT: (
+            "The intervals miss far more often than δ allows. With this many repeats, that is not "
+            "luck."
+        ),
+        _BROKEN: "The intervals miss less often than δ, which is all that they promise.",
+        (
+            "The formula for the radius has a slip in it: a right one would miss exactly 5% of "
+            "the time."
+        ): (
+            "Hoeffding's inequality is only a bound. When its assumption holds, the misses are "
+            "well below δ."
+        ),
+        "The share of misses is a small-sample effect, and enough pulls would bring it to 5%.": (
+            "The share is the same in every row. The radius and the error both shrink like 1/√N, "
+            "so more pulls change nothing."
+        ),
     },
 )

@@ -3,13 +3,30 @@
 # mypy: disable-error-code="has-type, misc"
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
+from numpy.random import Generator
 
-from .. import Answer, Sheet, Wrong, expect_frequencies, tally
+from .. import Answer, Given, Sheet, Wrong, expect_frequencies, tally, variants
+from ..draws import distinct, real, some_active, some_means, tied_means, whole
+lazy from ...policies.posteriors import gaussian_chances
 
 sheet = Sheet(__name__)
+
+
+def _waking_slips(idle: Given) -> dict[str, float]:
+    n, bonus = idle.pulls, idle.level - idle.average
+    return {
+        "That is log t. Undo the logarithm.": n * bonus**2 / 2,
+        "The 2 under the square root is missing.": np.exp(n * bonus**2),
+        "Logs in this course are natural, so undo this one with exp.": 10 ** (n * bonus**2 / 2),
+        "The bonus need only fill the space between the average and the level.": (
+            np.exp(n * idle.level**2 / 2)
+        ),
+        "Square the bonus to remove its root.": np.exp(n * bonus / 2),
+    }
+
 
 sheet.value(
     "05.1",
@@ -17,18 +34,16 @@ sheet.value(
     name="wake_up",
     points=1,
     level="warm-up",
+    section="UCB1",
     hints=[
-        "The average and the count are frozen. Only t changes, so set the index to 0.75.",
-        "The bonus must reach 0.55. Square both sides, solve for log t, and undo the log.",
+        "The average and the count are frozen. Only t changes, so set the index to the level.",
+        "The bonus must reach level - average. Square that, solve for log t, and undo the log.",
     ],
-    expected=np.exp(50 * 0.55**2 / 2),
-    mistakes={
-        "That is log t. Undo the logarithm.": 50 * 0.55**2 / 2,
-        "The 2 under the square root is missing.": np.exp(50 * 0.55**2),
-        "Logs in this course are natural, so undo this one with exp.": 10 ** (50 * 0.55**2 / 2),
-        "The bonus need only fill the space between the average and 0.75.": np.exp(25 * 0.75**2),
-        "Square the bonus to remove its root.": np.exp(50 * 0.55 / 2),
-    },
+    numbers=variants(
+        pulls=[50, *range(30, 50)], average=[0.2, 0.1, 0.15, 0.25], level=[0.75, 0.8, 0.85, 0.9]
+    ),
+    expected=lambda idle: np.exp(idle.pulls * (idle.level - idle.average) ** 2 / 2),
+    mistakes=_waking_slips,
 )
 
 
@@ -46,11 +61,25 @@ def _index(totals: np.ndarray, pulls: np.ndarray, sd: float) -> np.ndarray:
     return np.where(pulls > 0, totals / n + sd * np.sqrt(2 * np.log(pulls.sum()) / n), np.inf)
 
 
+def _close_race(side: int, rng: Generator) -> tuple:
+    """The least-pulled arm's index is a hair above or below the others'."""
+    pulls, sd = 1 + rng.choice(40, rng.integers(2, 6), replace=False), real(rng, 0.2, 5)
+    indices = rng.uniform(-2, 2) - 1e-4 * rng.permutation(len(pulls))
+    indices[pulls.argmin()] += side * 1e-3
+    return (pulls * (indices - _index(0 * pulls, pulls, sd))).round(6), pulls, sd
+
+
+def _start(rng: Generator) -> tuple:
+    pulls = rng.permutation([0, 2, *rng.integers(3, size=rng.integers(3))])
+    return pulls * distinct(rng, len(pulls)), pulls, real(rng, 0.2, 5)
+
+
 @sheet.choice(
     "05.2",
     "One step of UCB1",
     points=2,
     level="core",
+    section="UCB1",
     hints=[
         "Deal with untried arms first, so that you never divide by zero.",
         "t is pulls.sum(), and the index is totals / pulls + sd * np.sqrt(2 * np.log(t) / pulls).",
@@ -66,6 +95,7 @@ def _index(totals: np.ndarray, pulls: np.ndarray, sd: float) -> np.ndarray:
         ([-5, 0, 1], [1, 1, 2], 1.0),
     ],
     draws=150,
+    draw=[partial(_close_race, 1), partial(_close_race, -1), _start],
     mistakes={
         "This always pulls arm 0.": lambda totals, pulls, sd: _first(0 * pulls),
         "t is one too large. It counts the pulls so far, without the next.": (
@@ -102,10 +132,8 @@ def ucb1_arm(totals: np.ndarray, pulls: np.ndarray, sd: float) -> np.ndarray:
     return _top(_index(totals, pulls, sd))
 
 
-@cache
+@lru_cache(maxsize=64)
 def _highest_draw(means: tuple[float, ...], spreads: tuple[float, ...]) -> np.ndarray:
-    from ...policies.posteriors import gaussian_chances
-
     return gaussian_chances(np.array([means]), np.array([spreads]))[0]
 
 
@@ -145,6 +173,7 @@ thompson = sheet.exercise(
     name="thompson_arm(means, pulls, sd, rng)",
     points=2,
     level="core",
+    section="Thompson sampling",
     hints=[
         "Draw one number for each arm, and return the position of the largest.",
         "An average of n rewards has standard deviation sd / sqrt(n). So has the posterior.",
@@ -164,11 +193,13 @@ def _likely(counts: np.ndarray, chances: np.ndarray) -> bool:
 @thompson.part
 def _(answer: Answer) -> None:
     # Here the leader must beat the luckiest of nine rivals, so its share moves fast with their
-    # spread. Each case alone confuses some slips, so a slip is named only if it explains both.
-    crowd = (np.insert(np.zeros(9), 4, 5.4), np.insert(np.ones(9, dtype=int), 4, 100), 3.0)
-    pair = (np.array([0.48, 0.5]), np.array([100, 400]), 0.2)
-    cases, rng = [crowd, pair], np.random.default_rng(0)
-    tallies = [tally(answer, (*crowd, rng), 10, 250), tally(answer, (*pair, rng), 2, 120)]
+    # spread. Each case alone confuses some slips, so a slip is named only if it explains all.
+    rng = answer.rng
+    leader, level, arms = rng.integers(10), round(rng.uniform(-1, 1), 2), rng.integers(3, 5)
+    crowd = (level + np.insert(np.zeros(9), leader, 5.4), np.insert([1] * 9, leader, 100), 3.0)
+    pair = (level + np.array([0.48, 0.5]), np.array([100, 400]), 0.2)
+    cases = [crowd, pair, (distinct(rng, arms), rng.integers(1, 30, arms), real(rng, 0.5, 2))]
+    tallies = [tally(answer, (*case, rng), len(case[0]), 500) for case in cases]
     for case, counts in zip(cases, tallies, strict=True):
         chances, leader = thompson_chances(*case), case[0].argmax()
         if _likely(counts, chances):
@@ -200,11 +231,21 @@ def _keeping(
     return rule
 
 
+def _near_the_edge(factor: float, rng: Generator) -> tuple:
+    """One active arm trails by this factor times two radii."""
+    means, n, horizon = some_means(rng, 0.45, 1), whole(rng, 400, 2_000), whole(rng, 20_000, 10**6)
+    active = some_active(rng, len(means))
+    last = np.where(active, means, np.inf).argmin()
+    means[last] = means[active].max() - 2 * factor * np.sqrt(np.log(horizon * len(means)) / n)
+    return means.round(7), active, n, horizon
+
+
 @sheet.formula(
     "05.4",
     "Find the bug in elimination",
     points=2,
     level="core",
+    section="Successive elimination",
     hints=[
         "There are two bugs. Draw the two intervals that the lesson's rule compares.",
         "A dropped arm's average is frozen, and the others' can fall below it. Who should lead?",
@@ -216,6 +257,7 @@ def _keeping(
         ([0.62, 0.5, 0.47, 0.3], [False, True, True, True], 10_000, 100_000),
         ([0.7, 0.1, 0.0, 0.42], [True, False, False, True], 400, 1_000),
     ],
+    draw=[partial(_near_the_edge, 0.9999), partial(_near_the_edge, 1.0001)],
     mistakes={
         "The K in log(TK) is the number of all arms, not of those still active.": (
             lambda means, active, n, horizon: still_active(
@@ -256,12 +298,14 @@ def _slopes(kl: Callable[..., np.ndarray], power: int = 1) -> Callable[..., tupl
     "How far is UCB1 from the limit?",
     points=2,
     level="core",
+    section="The Lai–Robbins limit",
     hints=[
         "Both are sums, over the worse arms, of the gap times the pulls for each unit of log T.",
         "The limit allows 1 / kl(arm's mean, best mean) such pulls. UCB1 makes 2 / gap**2.",
         "Select means[means < means.max()] first, so that no best arm gives 0 / 0.",
     ],
     cases=[[0.7, 0.5, 0.2], [0.03, 0.06], [0.9, 0.6, 0.9, 0.8]],
+    draw=[some_means, tied_means],
     mistakes={
         "The arguments of kl are swapped. The worse arm's mean goes first.": (
             _slopes(lambda p, q: _kl(q, p))
@@ -292,11 +336,16 @@ wrong_scale = sheet.exercise(
     name="traps",
     points=3,
     level="challenge",
+    section="UCB1",
     hints=[
         "UCB1 with the true scale depends only on gap / sd. It needs a ratio that it can learn.",
-        "If rewards are tiny, a bonus of about 1 drowns them. If they are huge, it is nothing.",
-        "Keep the gap about equal to sd, and make both far smaller than 1, then far larger.",
+        "If rewards are tiny, the built-in bonus drowns them. If they are huge, it is nothing.",
+        "Keep the gap about equal to sd, and make both far smaller than σ, then far larger.",
     ],
+    numbers=variants(
+        sigma=[1, *(float(f"{m}e{e}") for e in (-4, -3, 3, 4) for m in range(1, 10))],
+        derive=lambda copy: {"reach": 10**6 if copy.sigma == 1 else 500},
+    ),
 )
 
 
@@ -319,22 +368,24 @@ def _trap(kind: str, answer: Answer) -> str:
     if not isinstance(traps, dict) or sorted(traps) != ["loud", "quiet"]:
         raise Wrong('The answer must be a dict with the keys "quiet" and "loud".', got=traps)
     pair = np.array(traps[kind], dtype=float)
-    if pair.shape != (2,) or not np.all((pair >= 1e-6) & (pair <= 1e6)):
-        raise Wrong("Give each trap as (gap, sd), both between 1e-6 and 1e6.", got=pair)
-    gap, sd = pair
+    sigma, reach = answer.given.sigma, answer.given.reach
+    if pair.shape != (2,) or not np.all((pair >= sigma / reach) & (pair <= sigma * reach)):
+        message = "Give each trap as (gap, sd), both within the allowed range."
+        raise Wrong(message, got=pair, allowed=f"{sigma / reach:g} to {sigma * reach:g}")
+    gap, sd = pair / sigma
     if sd == 1 or (sd < 1) != (kind == "quiet"):
-        raise Wrong('The "quiet" trap needs sd below 1, and the "loud" one above 1.', sd=sd)
+        raise Wrong('The "quiet" trap needs sd below σ, and the "loud" one above it.', got=pair)
     fixed, scaled = _wrong_pulls(gap, sd)
     if fixed >= 4 * scaled:
-        return f"On the {kind} bandit, σ = 1 has {fixed / scaled:.0f} times the regret."
+        return f"On the {kind} bandit, σ = {sigma:g} has {fixed / scaled:.0f} times the regret."
     if gap / sd < 0.5:
         message = "The gap is so small, next to sd, that even the true scale struggles."
     elif kind == "quiet" and gap > 0.5:
-        message = "The gap is large enough to show through a bonus of about 1. Shrink it."
+        message = "The gap is large enough to show through the built-in bonus. Shrink it."
     elif kind == "loud" and gap / sd > 1.5:
         message = "The gap is so large, next to sd, that the first rewards seldom mislead."
     else:
-        message = "sd is too near 1 for the wrong scale to matter much."
+        message = "sd is too near σ for the wrong scale to matter much."
     raise Wrong(message, trap=kind, ratio_of_regrets=round(fixed / scaled, 1))
 
 
@@ -343,6 +394,7 @@ wrong_scale.parts += [partial(_trap, "quiet"), partial(_trap, "loud")]
 sheet.proof(
     "05.7",
     "UCB1 on Gaussian arms",
+    section="Where the proof breaks",
     hints=[
         "The gap is three epsilons. Spend one on each excuse, and repeat the lesson's chain.",
         "For B, count by n and not by t: arm a is pulled at most once from each count n.",
@@ -354,5 +406,44 @@ sheet.proof(
         "Bounds the expected pulls with excuse B by 2/ε², using each count only once.": 1,
         "Bounds the chance of A by 2/(tε²), with a union bound over the best arm's count.": 1,
         "Sums over t, adds the three parts and puts in ε = Δ/3.": 1,
+    },
+)
+
+_EARLY = (
+    "The regret is still nearly linear, because the gap is too small to show in this many rounds."
+)
+_SETTLED = "The regret is logarithmic: each tenfold horizon adds about the same amount."
+
+sheet.judgement(
+    "05.8",
+    "Is this log T?",
+    name="reading",
+    points=1,
+    level="core",
+    edition=2,
+    section="log T or √T?",
+    hints=[
+        "What does ten times the horizon do to log T? And to T?",
+        "A gap shows only after about 1/gap² pulls. Compare that with the horizon.",
+    ],
+    numbers=variants(gap=[0.005, 0.9, 0.004, 0.8, 0.003, 1.0], seed=range(100)),
+    right=lambda run: _EARLY if run.gap < 0.1 else _SETTLED,
+    wrong={
+        _EARLY: (
+            "This gap is easily seen: the worse arm gets a tiny share of the pulls, and ten times "
+            "the horizon adds only a little."
+        ),
+        _SETTLED: (
+            "Ten times the horizon multiplies this regret by nearly ten, and the worse arm still "
+            "gets almost half of the pulls."
+        ),
+        "The regret keeps growing, which contradicts the log T bound.": (
+            "The bound grows too, and its constant is of the order of 1/gap. It is above these "
+            "figures."
+        ),
+        "UCB1 has made up its mind, and will never pull the worse arm again.": (
+            "The regret is still rising. An idle arm's bonus grows with log t, so UCB1 never "
+            "gives an arm up for good."
+        ),
     },
 )

@@ -6,10 +6,14 @@ import math
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
 from ...bandits import GaussianBandit
 from ...grids import minimax_grid
-from .. import Answer, Sheet, Wrong, expect
+from .. import Answer, Sheet, Wrong, expect, variants
+from ..draws import real, some_active, some_grid, some_means, whole
+lazy from ...policies import BaSE
+lazy from ...simulation import simulate
 
 sheet = Sheet(__name__)
 
@@ -24,6 +28,7 @@ _FAULTS = {
     "dropped tau": "τ is the smallest count among the active arms. Dropped arms do not count.",
     "no root": "The threshold is missing its square root.",
     "dropped leader": "The leader is the best active arm. A dropped arm's mean does not count.",
+    "at h": "An arm that trails by exactly the threshold is dropped. Use <, not <=.",
     "returns": "A dropped arm came back. Once out, it stays out.",
 }
 
@@ -36,8 +41,33 @@ def _keep(
     arms = {"active K": active.sum(), "no K": 1}.get(fault, len(means))
     square = (1 if fault == "no gamma" else gamma) * math.log(T * arms) / tau
     leader = means.max() if fault == "dropped leader" else means[active].max()
-    close = leader - means < (square if fault == "no root" else math.sqrt(square))
+    threshold = square if fault == "no root" else math.sqrt(square)
+    close = leader - means <= threshold if fault == "at h" else leader - means < threshold
     return close if fault == "returns" else close & active
+
+
+def _near_the_edge(factor: float, rng: Generator) -> tuple:
+    """One active arm trails by this factor times the threshold."""
+    means, horizon, gamma = some_means(rng), whole(rng, 10_000, 10**6), real(rng, 0.3, 12)
+    active, tau = some_active(rng, len(means)), whole(rng, 50, 1_000)
+    pulls = np.where(active, tau + rng.integers(2, size=len(means)), tau // 4)
+    threshold = math.sqrt(gamma * math.log(horizon * len(means)) / pulls[active].min())
+    means[np.where(active, means, np.inf).argmin()] = means[active].max() - factor * threshold
+    return means.round(7), pulls, active, horizon, gamma
+
+
+def _on_the_edge(rng: Generator) -> tuple:
+    """One arm trails by exactly the threshold, in whatever order that is worked out."""
+    arms, tau = int(rng.integers(3, 6)), 4 ** int(rng.integers(2, 5))
+    while True:  # until no rounding error is left, so that γ log(TK) is exactly 4
+        horizon = whole(rng, 2_000, 10**6)
+        log = math.log(horizon * arms)
+        gamma = 4 / log
+        logs = {log, np.log(horizon * arms), math.log(horizon) + math.log(arms)}
+        if len(logs) == 1 and gamma * log == 4 and math.sqrt(gamma) * math.sqrt(log) == 2:
+            break
+    lags = rng.permutation([0, 2, *rng.choice([1, 3], arms - 2)]) / math.sqrt(tau)
+    return rng.integers(9) / 8 - lags, [tau] * arms, [True] * arms, horizon, gamma
 
 
 @sheet.formula(
@@ -45,6 +75,7 @@ def _keep(
     "One look",
     points=2,
     level="warm-up",
+    section="The algorithm",
     hints=[
         "means[active] and pulls[active] pick out the active arms. Both τ and the leader use them.",
         "K is len(means). An arm stays if it is active and leader - mean < threshold.",
@@ -56,6 +87,7 @@ def _keep(
         ([0.2, 0.6, 0.0], [900, 900, 900], [True, True, True], 50_000, 12.0),
         ([0.1, 0.5, 0.25, 0.0], [400, 400, 400, 400], [True, True, True, True], 9_000, 4.0),
     ],
+    draw=[partial(_near_the_edge, 0.9999), partial(_near_the_edge, 1.0001), _on_the_edge],
     mistakes={text: partial(_keep, fault=fault) for fault, text in _FAULTS.items()}
     | {
         "These are the arms to drop. Return True for the arms that stay.": (
@@ -69,11 +101,20 @@ def still_active(
     return _keep(means, pulls, active, horizon, gamma)
 
 
+def _just_seen(factor: float, rng: Generator) -> tuple:
+    """The gap is this factor times the least that some look is sure to see."""
+    arms, gamma = whole(rng, 2, 10), real(rng, 0.5, 12)
+    grid = some_grid(rng, rng.integers(2, 6), first=10 * arms)
+    gap = factor * math.sqrt(4 * gamma * math.log(grid[-1] * arms) * arms / rng.choice(grid))
+    return round(gap, 7), grid, arms, gamma
+
+
 @sheet.formula(
     "07.2",
     "The last batch of a bad arm",
     points=2,
     level="core",
+    section="The good event",
     hints=[
         "Step 3: the arm is gone at the first look at which it has 4 γ log(TK) / gap² pulls.",
         "Step 4: at the end of batch m it has at least t_m / K. Find the first m where that does.",
@@ -87,6 +128,7 @@ def still_active(
         (1.0, [120, 5_000, 50_000], 2, 4.0),
         (1.0, [100, 1_000, 10_000], 10, 1.0),
     ],
+    draw=[partial(_just_seen, 0.9999), partial(_just_seen, 1.0001)],
     mistakes={
         "That takes the arm to go at a gap of h. The proof guarantees it only at 2h.": (
             lambda gap, *rest: last_batch(2 * gap, *rest)
@@ -121,6 +163,7 @@ def _beyond(gap: float, tau: int, horizon: int, gamma: float, variance: float = 
     "The true risk of a look",
     points=2,
     level="core",
+    section="How far behind is far enough?",
     hints=[
         "Let D be the best arm's sample mean minus the other's. Give its mean and its variance.",
         "D is Gaussian with mean gap and variance 2 / τ. The best arm is dropped if D <= -h.",
@@ -131,6 +174,12 @@ def _beyond(gap: float, tau: int, horizon: int, gamma: float, variance: float = 
         (0.3, 50, 1_000, 0.25),
         (0.02, 9, 90, 2),
     ],
+    draw=lambda rng: (
+        real(rng, 0.01, 0.2),
+        whole(rng, 5, 300),
+        whole(rng, 1_000, 10**5),
+        real(rng, 0.1, 1.5),
+    ),
     mistakes={
         "That is the bound from the lesson. The question asks for the exact chance.": (
             lambda gap, tau, horizon, gamma: (2 * horizon) ** (-gamma / 4)
@@ -194,7 +243,7 @@ def _first_slip(
 def _one_run(
     answer: Answer,
     bandit: GaussianBandit,
-    rng: np.random.Generator,
+    rng: Generator,
     grid: list[int],
     *options: float,
 ) -> Record:
@@ -221,11 +270,27 @@ def _one_run(
     return record
 
 
-def _check_base(
+def _fixed_and_fresh(
     means: list[float], grid: list[int], gamma: float, commit: bool, answer: Answer
 ) -> None:
-    bandit, rng = GaussianBandit(means), np.random.default_rng(len(means))
-    records = [_one_run(answer, bandit, rng, grid, gamma, commit) for _ in range(30)]
+    rng = np.random.default_rng(len(means))
+    _check_base(answer, GaussianBandit(means), rng, 30, grid, gamma, commit)
+    rng = answer.rng
+    later = [end + whole(rng, 1, 9) * (end > len(means)) for end in grid]
+    bandit = GaussianBandit(rng.permutation(means))
+    _check_base(answer, bandit, rng, 10, later, round(gamma * rng.uniform(0.8, 1.2), 3), commit)
+
+
+def _check_base(
+    answer: Answer,
+    bandit: GaussianBandit,
+    rng: Generator,
+    runs: int,
+    grid: list[int],
+    gamma: float,
+    commit: bool,
+) -> None:
+    records = [_one_run(answer, bandit, rng, grid, gamma, commit) for _ in range(runs)]
     slips = [_first_slip(record, grid, gamma, commit) for record in records]
     if (slip := next(filter(None, slips), None)) is None:
         return
@@ -247,6 +312,7 @@ sheet.exercise(
     name="base(pull, arms, grid, gamma, commit)",
     points=4,
     level="core",
+    section="The algorithm",
     hints=[
         "Keep three arrays with an entry an arm: pulls, totals and active. Loop over the batches.",
         "To split: divmod(size, number active) gives the share and the spare pulls. Sort the "
@@ -255,7 +321,7 @@ sheet.exercise(
         "arm just before the last batch, unless that is also the first.",
     ],
 ).parts = [
-    partial(_check_base, *case)
+    partial(_fixed_and_fresh, *case)
     for case in [
         ([0.5, 0.6, 0.5], [484, 10_658, 50_000], 1.0, True),
         ([0.4, 0.5, 0.7], [100, 302, 700, 1_500], 2.0, False),
@@ -271,25 +337,25 @@ careless = sheet.exercise(
     name="treacherous",
     points=2,
     level="challenge",
+    section="Choosing γ",
     hints=[
         "Exercise 07.3 shows that a gap protects the best arm. Take that protection away.",
         "The best arm must keep up with the luckiest of its rivals. How can you make that luckier?",
         "Try dozens of arms, all a hair below the best.",
     ],
+    numbers=variants(arms=[100, *range(60, 100)], lead=[0.001, 0.002, 0.003, 0.004, 0.005]),
 )
 
 
 @careless.part
 def _(answer: Answer) -> str:
-    from ...policies import BaSE
-    from ...simulation import simulate
-
-    means = np.array(answer.value, dtype=float)
-    if means.ndim != 1 or not 2 <= len(means) <= 100 or not np.all(np.abs(means) <= 1):
-        raise Wrong("Give a list of 2 to 100 means, each between -1 and 1.", got=answer.value)
+    means, rules = np.array(answer.value, dtype=float), answer.given
+    if means.ndim != 1 or not 2 <= len(means) <= rules.arms or not np.all(np.abs(means) <= 1):
+        message = "Give a list of means between -1 and 1, for 2 arms up to the most allowed."
+        raise Wrong(message, got=answer.value, allowed=rules.arms)
     bandit = GaussianBandit(means)
-    if np.sort(bandit.gaps)[1] < 0.001 - 1e-12:
-        raise Wrong("One arm must beat every other by at least 0.001.", got=means)
+    if np.sort(bandit.gaps)[1] < rules.lead - 1e-12:
+        raise Wrong("One arm must beat every other by the lead.", got=means, lead=rules.lead)
     result = simulate(BaSE(minimax_grid(50_000, 3)), bandit, runs=4_000, seed=0, progress=False)
     lost = 1 - result.active[:, bandit.best_arm].mean()
     if lost < 0.05:
@@ -303,6 +369,7 @@ def _(answer: Answer) -> str:
 sheet.proof(
     "07.6",
     "Theorem 1 for gaps of at most 1",
+    section="Theorem 1 on both grids",
     hints=[
         "Write t_m = K s_m. Then the s_m are a minimax grid for the horizon T/K.",
         "Only the last stage of the proof changes. Put the new grid into (*), batch by batch.",
@@ -312,5 +379,45 @@ sheet.proof(
         "Shows that t_1 = K d and t_m / sqrt(t_{m-1}) = sqrt(K) d, where d = (T/K)^(e_M).": 1,
         "Bounds the first batch by the gap cap of 1, and each later batch by (*).": 1,
         "Adds the M batches and simplifies K d to K^(1 - e_M) T^(e_M).": 1,
+    },
+)
+
+_RAISE = "A larger γ would lower the regret."
+_LOWER = "A smaller γ would lower the regret."
+
+sheet.judgement(
+    "07.7",
+    "Which way should γ go?",
+    name="reading",
+    points=1,
+    level="core",
+    edition=2,
+    section="Choosing γ",
+    hints=[
+        "Regret has two sources: losing the best arm, and keeping bad arms too long.",
+        "A larger γ widens the threshold. Which of the two does that cure, and which does it feed?",
+    ],
+    numbers=variants(gamma=[0.002, 12, 0.001, 10, 0.005, 16], seed=range(100)),
+    right=lambda run: _RAISE if run.gamma < 1 else _LOWER,
+    wrong={
+        _RAISE: (
+            "The best arm is hardly ever lost here. The regret comes from bad arms that stay, and "
+            "a wider threshold would not drop them sooner."
+        ),
+        _LOWER: (
+            "Most of the regret comes from the runs that drop the best arm. A narrower "
+            "threshold would make more of those."
+        ),
+        "The best γ is one at which the best arm is never dropped.": (
+            "Safety is paid for in every run, by pulls of bad arms. The least regret accepts a "
+            "rare loss of the best arm."
+        ),
+        (
+            "The regret of the median run is the figure to tune γ by, since rare runs hardly "
+            "matter."
+        ): (
+            "Regret is a mean. One run that loses the best arm costs as much as many ordinary "
+            "runs, and the median cannot see it."
+        ),
     },
 )
