@@ -15,6 +15,7 @@ SECTIONS = [
     "course",
     "sliders",
     "grading",
+    "gradebook",
     "book",
 ]
 

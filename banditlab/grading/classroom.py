@@ -19,10 +19,11 @@ from .layouts import Upload, describe
 from .marker import Marker
 from .marks import Marks
 from .output import OutputFolder
-from .papers import Papers, items_of
+from .papers import Papers
 from .publication import check_sheet, publish, report, say
 from .roster import Roster
 from .sandbox import Sandbox
+from .statements import finder_for, items_of
 from .students import Directory, Identity, identify
 from .submissions import read_download
 from .tables import read_text
@@ -72,8 +73,7 @@ def grade(
             _keep_absent(earlier, students, papers, folder, due, options)
         if listed:
             options["column"] = listed.column(options.get("column", ""), due.title)
-        items, finder = items_of(due)
-        book = Classbook(due.title, items, _in_order(students, earlier), papers.by_digest)
+        book = Classbook(due.title, items_of(due), _in_order(students, earlier), papers.by_digest)
         book.layout, book.whole_sets, book.options = download.layout, due.path is None, options
         book.strays = [file.label for file in download.strays]
         check_sheet(folder, book)  # a fault in it should show before the wait
@@ -82,7 +82,7 @@ def grade(
         with folder.locked():
             hidden = (submissions, out, *due.secrets, *([roster] if roster else []))
             marker = Marker(due, Sandbox(confined, hidden), folder.secret(), seconds)
-            runs = papers.mark(marker, finder, workers, again)
+            runs = papers.mark(marker, finder_for(due), workers, again)
             papers.store({f.digest for s in students for a in s.attempts for f in a.files} - {""})
             record_matches(Gradebook(book, Marks(out, book)), due, earlier)
             published = publish(folder, book, earlier)
@@ -215,13 +215,12 @@ def _refuse_another_assignment(
 ) -> None:
     """The same work may be graded on other questions, and other work on the same ones."""
     if earlier:
-        title, related = earlier.title, not due.points.keys().isdisjoint(earlier.items)
-        same = title == due.title and (
-            earlier.whole_sets or due.points.keys() == earlier.items.keys()
-        )
+        title, then, now = earlier.title, earlier.items.keys(), due.points.keys()
+        if title == due.title and (earlier.whole_sets or then == now):
+            return
         shared = _digests(earlier.students) & _digests(students)
-        regraded = any(earlier.papers[d].started for _, d in shared if d in earlier.papers)
-        if same or (related and (regraded or title == due.title)):
+        regraded = any(earlier.papers[d].worked for _, d in shared if d in earlier.papers)
+        if regraded and (then <= now or then >= now or (title == due.title and then & now)):
             return
     elif (folder.folder / ".written").exists() and (path := folder.folder / "grades.csv").exists():
         sets = re.findall(r"\b(\d\d)_", path.read_text(errors="replace").partition("\n")[0])

@@ -8,19 +8,16 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from ..checks import Proof
-from ..checks.notebook import HEADING, MODEL_ANSWER, TEXT_STUB, WORKED, worked_notebook
-from ..course import course_root, write_whole
-from .assignment import Assignment
+from ..checks.notebook import TEXT_STUB
+from ..course import write_whole
 from .cells import is_untouched, parse
-from .classbook import Handed, Item, Paper
+from .classbook import Handed, Paper
 from .files import File, digest
 from .marker import Marker
 from .outcome import Outcome
 from .output import OutputFolder
 from .proofs import ProofFinder
 from .sandbox import Sandbox
-lazy from .typeset import typeset
 lazy from .workers import mark_all
 
 _SCANS = (
@@ -90,7 +87,7 @@ class Papers:
             self._code, sets=notebook.sets, cells=digest(repr([c.source for c in notebook.cells]))
         )
         paper.is_solution, paper.is_lesson = notebook.is_solution, notebook.is_lesson
-        with suppress(ValueError):  # a student may have edited it
+        with suppress(TypeError, ValueError):  # a student may have edited it
             paper.handout = str((notebook.handout or {}).get("title", ""))[:100]
         proofs = [cell for cell in notebook.cells if cell.role == "proof"]
         written = {cell.exercise[:2] for cell in proofs if cell.source != TEXT_STUB}
@@ -175,34 +172,3 @@ def _not_due(paper: Paper) -> str:
     if paper.is_lesson:
         return "it is a lesson, not an exercise notebook"
     return f"it answers set {paper.sets[0]}, which is not being graded"
-
-
-def items_of(assignment: Assignment) -> tuple[dict[str, Item], ProofFinder]:
-    """The questions as the reports show them, and what finds the answers to their proofs."""
-    items, given = {}, [assignment.introduction]
-    statements: dict[str, list[str]] = {id: [] for id in assignment.questions}
-    models = {}
-    for sheet in assignment.sheets.values():
-        folder = assignment.own if sheet.own and assignment.own else course_root() / "solutions"
-        id = ""
-        for cell in worked_notebook(sheet, folder).cells:
-            if cell.cell_type != "markdown" or WORKED in cell.metadata.get("tags", []):
-                continue
-            text = cell.source
-            if text.startswith(MODEL_ANSWER):
-                models[id] = text.removeprefix(MODEL_ANSWER)
-                continue
-            given.append(text)
-            if text.startswith("## "):
-                id = heading[1] if (heading := HEADING.match(text)) else ""
-                text = text.partition("\n")[2]
-            statements.get(id, []).append(re.sub(r'</?span( class="needs-kernel")?>', "", text))
-    for id, question in assignment.questions.items():
-        column = assignment.sheets[id[:2]].name if assignment.path is None else f"question {id}"
-        item = items[id] = Item(id, question.title, question.points, column, question.reread)
-        item.statement = typeset("\n\n".join(statements[id]))
-        if isinstance(question, Proof):
-            item.model, item.rubric = typeset(models[id]), dict(question.rubric)
-        else:
-            item.personal = len(question.numbers) > 1
-    return items, ProofFinder(assignment.proofs, given)

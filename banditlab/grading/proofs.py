@@ -13,7 +13,7 @@ from ..checks.notebook import TEXT_STUB
 from .cells import Cell, Notebook, parse
 from .classbook import Written
 from .files import digest
-lazy from .typeset import picture, typeset
+from .typeset import picture, typeset
 
 SHOWN_CHARACTERS = 20_000
 BRIEF = 200  # characters: "see my scan" is no proof
@@ -111,9 +111,13 @@ class ProofFinder:
                 return ""
         return paragraph
 
+    def _is_our_heading(self, cell: Cell) -> bool:
+        line = cell.source.partition("\n")[0]
+        return line.startswith("## ") and bool(line in self._given or _OUR_HEADING.match(line))
+
     def _opened(self, cell: Cell, questions: Collection[str]) -> str | None:
         """The question that a cell's first line names, or "" if it starts the closing section."""
-        if cell.heading or cell.source.startswith("## Next\n"):
+        if cell.heading or self._is_our_heading(cell):
             return cell.heading
         if (label := _LABEL.match(cell.source.lstrip("rR") if cell.code else cell.source)) and (
             not cell.code or cell.source.lstrip("rR").startswith(("#", '"', "'"))
@@ -133,7 +137,7 @@ class ProofFinder:
         section: str | None = None  # None before the first question, and "" after the last
         away = False
         for number, cell in enumerate(notebook.cells, start=1):
-            ours = cell.role == "given" or bool(_OUR_HEADING.match(cell.source.partition("\n")[0]))
+            ours = cell.role == "given" or self._is_our_heading(cell)
             if not cell.exercise and (opened := self._opened(cell, questions)) is not None:
                 section, away = opened, not ours and (away or opened != section)
             owner = cell.exercise if cell.role == "proof" else section

@@ -145,7 +145,7 @@ class Roster:
         for number, grade in grades.items():
             rows[number][place] = as_cell(grade)
         table.rows, table.delimiter = [row for row in table.rows if any(row)], ","
-        return table.text()
+        return table.text().removeprefix("\ufeff")  # which only a spreadsheet needs
 
     def _place(self, column: str) -> int:
         return list(map(tidy, self._table.header)).index(column)

@@ -20,10 +20,11 @@ from .gradebook import Gradebook, Row, Score
 from .marks import LOG, Entry, Marks
 from .output import CLASSBOOK, OutputFolder
 from .pages import Pages
-from .publication import report, republish, say
+from .publication import Publication, report, republish, say
 lazy from .proofs import whole_notebook
 
 MOST_BYTES = 100_000  # of a request
+PAUSE_SECONDS = 20
 POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; script-src 'self'; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -40,6 +41,8 @@ class Desk:
         self.out, self.share, self.by = out, share, by
         self._folder, self._versions = OutputFolder(out), (0, 0)
         self._book = open_gradebook(out)
+        self._timer: threading.Timer | None = None
+        self._publishing = threading.Lock()
 
     @property
     def book(self) -> Gradebook:
@@ -99,7 +102,30 @@ class Desk:
         self._versions = (self._versions[0], -1)  # if it cannot be saved, it must not be shown
         marks.add([entry])
         marks.save()
+        self.publish_soon()
         return self.answer(asked)
+
+    def publish_soon(self) -> None:
+        """Publish at the marker's next pause, so that no result is left behind the marks."""
+
+        def try_to() -> None:
+            try:
+                self.publish()
+            except (OSError, ValueError) as error:
+                say(f"The marks are saved, but not published: {error}")
+
+        if self._timer:
+            self._timer.cancel()
+        self._timer = threading.Timer(PAUSE_SECONDS, try_to)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def publish(self) -> Publication:
+        """Publish now."""
+        if self._timer:
+            self._timer.cancel()
+        with self._publishing:
+            return republish(self.out)
 
     def get(self, name: str, asked: dict[str, str]) -> Reply:
         """Answer a request that changes nothing."""
@@ -128,7 +154,7 @@ class Desk:
     def post(self, name: str, asked: dict[str, Any]) -> Reply:
         """Answer a request that saves or publishes."""
         if name == "publish":
-            return _json({"unmarked": republish(self.out).book.unmarked})
+            return _json({"unmarked": self.publish().book.unmarked})
         return _json({"mark": self.mark}[name](asked))
 
 
@@ -224,4 +250,4 @@ def serve(
         with contextlib.suppress(KeyboardInterrupt):
             server.serve_forever()
         with server.turn:
-            report(republish(out))
+            report(server.desk.publish())

@@ -3,6 +3,7 @@
 import base64
 import functools
 import html
+import io
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -14,10 +15,12 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+lazy from PIL import Image, ImageOps
 
 from .files import media_type
 
 FORMULA_CHARACTERS = 4_000
+PICTURE_BYTES, PICTURE_PIXELS = 300_000, 1_600  # a larger one is scaled to so many, on a side
 
 _TAG = re.compile(
     r"m(ath|i|n|o|text|space|row|frac|sqrt|root|style|padded|phantom|sub|sup|subsup|under|over"
@@ -27,6 +30,7 @@ _ATTRIBUTE = re.compile(
     r"display(style)?|scriptlevel|stretchy|fence|form|accent(under)?|movablelimits|linethickness"
     r"|m(in|ax)size|width|[lr]space|columnalign"
 )
+_OPERATORS = {"log", "ln", "exp", "sin", "cos", "tanh"}
 # Browsers draw these alphabets only from their own characters. A few live outside the block.
 _ALPHABETS = {"double-struck": "DOUBLE-STRUCK", "bold": "BOLD", "script": "SCRIPT"}
 _IMAGE_TAG = re.compile(r"""<img\b[^<>]*?\bsrc=["']([^"'<>]+)["'][^<>]*>""", re.IGNORECASE)
@@ -48,12 +52,24 @@ def picture(encoded: str) -> str:
     """An image element for base64 data, if they are a photograph or a bitmap."""
     try:
         content = base64.b64decode(encoded)
-    except ValueError:
+        if len(content) > PICTURE_BYTES:
+            content = _smaller(content)
+    except OSError, SyntaxError, ValueError, Image.DecompressionBombError:
         content = b""
     if not (kind := media_type(content)).startswith("image/"):
         return "<em>[a picture that cannot be shown]</em>"
     data = base64.b64encode(content).decode()
     return f'<img alt="The student\'s picture" src="data:{kind};base64,{data}">'
+
+
+def _smaller(content: bytes) -> bytes:
+    """A photograph at a size to read, since every page that shows it holds a copy."""
+    photo = Image.open(io.BytesIO(content), formats=["PNG", "JPEG", "GIF", "WEBP"])
+    photo.thumbnail((PICTURE_PIXELS, PICTURE_PIXELS))
+    upright = ImageOps.exif_transpose(photo).convert("RGBA")
+    on_paper = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
+    on_paper.convert("RGB").save(saved := io.BytesIO(), "JPEG", quality=70)
+    return saved.getvalue()
 
 
 @functools.cache
@@ -115,6 +131,8 @@ def _mathml(element: Element) -> str:
         text = "".join(_styled(letter, _ALPHABETS[variant]) for letter in text)
     elif variant:
         kept["mathvariant"] = variant
+    if tag in ("mi", "mo") and text in _OPERATORS:  # or browsers run "log" into its neighbours
+        tag, kept = "mo", kept | {"lspace": "0.1em", "rspace": "0.17em"}
     attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in kept.items())
     return f"<{tag}{attributes}>{html.escape(text)}{''.join(map(_mathml, element))}</{tag}>"
 

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import random
 from html.parser import HTMLParser
 
 import pytest
@@ -10,14 +11,16 @@ from PIL import Image
 from banditlab.checks.sheet import sheet_names
 from banditlab.course import course_root
 from banditlab.grading.assignment import Assignment
-from banditlab.grading.papers import items_of
-from banditlab.grading.typeset import typeset
+from banditlab.grading.homework import make_homework
+from banditlab.grading.statements import finder_for, items_of
+from banditlab.grading.typeset import picture, typeset
 from tests.grading.notebooks import FROZEN, answered, as_bytes, cell, code
+from tests.grading.own_set import TOML, write_assignment
 
 _picture = io.BytesIO()
 Image.new("RGB", (3, 2)).save(_picture, "png")
 PNG = base64.b64encode(_picture.getvalue()).decode()
-FINDER = items_of(Assignment.of_sets(["01"]))[1]
+FINDER = finder_for(Assignment.of_sets(["01"]))
 
 
 def markdown(source, **more):
@@ -94,7 +97,8 @@ def test_a_photo_is_shown_once(photo, start):
 
 
 def test_nothing_is_found_in_what_was_handed_out():
-    items, finder = items_of(Assignment.of_sets(sheet_names()))
+    everything = Assignment.of_sets(sheet_names())
+    items, finder = items_of(everything), finder_for(everything)
     for path in (course_root() / "exercises").glob("*.ipynb"):
         assert finder(path.read_bytes(), bytes.decode) == {}, path
     assert list(finder(FROZEN.read_bytes(), bytes.decode)) == ["01.7"]
@@ -103,6 +107,30 @@ def test_nothing_is_found_in_what_was_handed_out():
         formulas = Tags(item.statement + item.model).maths
         assert item.statement and not {"\\", "&"} & set(formulas), (item.id, formulas)
         assert '"><code>' not in item.statement + item.model, item.id
+
+
+@pytest.mark.parametrize("metadata", [True, False])
+def test_the_proofs_of_an_assignments_notebook(tmp_path, metadata):
+    assignment = Assignment.read(write_assignment(tmp_path, TOML + '"04.8" = 5\n'))
+    finder, notebook = finder_for(assignment), make_homework(assignment).blank
+    own = cell(notebook, "proof-hw-3")
+    for each in notebook["cells"] * (not metadata):
+        each.update({"metadata": {}, "id": "x"})
+    assert finder(as_bytes(notebook), bytes.decode) == {}
+    own["source"] = "Thus."
+    notebook["cells"].append(markdown("Proof of 4.8: XYZZY"))
+    found = finder(as_bytes(notebook), bytes.decode)
+    assert {id: w.text for id, w in found.items()} == {
+        "hw.3": "Thus.",
+        "04.8": "Proof of 4.8: XYZZY",
+    }
+
+
+def test_a_large_photo_is_scaled_down():
+    noise = Image.frombytes("L", (3200, 200), random.Random(0).randbytes(640_000))
+    noise.save(saved := io.BytesIO(), "png")
+    page = picture(base64.b64encode(saved.getvalue()).decode())
+    assert Image.open(io.BytesIO(base64.b64decode(page.split(",")[1][:-2]))).size == (1600, 100)
 
 
 def test_a_mark_does_not_depend_on_line_breaks():

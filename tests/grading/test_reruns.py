@@ -8,9 +8,12 @@ import pytest
 
 from banditlab.checks import find
 from banditlab.course import course_root
+from banditlab.grading.assignment import Assignment
+from banditlab.grading.homework import make_homework
 from banditlab.grading.output import OutputFolder
 from tests.grading.classes import HOMEWORK, contents, proved, solved
-from tests.grading.notebooks import answered, cell
+from tests.grading.notebooks import answered, cell, table
+from tests.grading.own_set import ANSWERS, write_assignment
 from tests.grading.test_marks import RELEASED
 
 PAIR = {"ada.ipynb": solved(), "bob.ipynb": proved()}
@@ -107,6 +110,19 @@ def test_a_change_that_a_crash_cut_short_is_undone(course, monkeypatch):
     assert contents(course.out) != before
     with folder.locked():
         assert contents(course.out) == before
+
+
+def test_an_assignment_counts_exactly_its_questions(course):
+    path = write_assignment(course.root)
+    notebook = make_homework(Assignment.read(path)).blank
+    for id, source in (ANSWERS | {"hw.2": "needed = 1"}).items():
+        cell(notebook, f"answer-{id.replace('.', '-')}")["source"] = source
+    files = {"ada.ipynb": notebook, "bob.ipynb": answered(proof="Not asked for.")}
+    assert '"Homework 2", and only its file' in course.grade(files, status=1)
+    assert "ada, id: none was typed" in course.grade(files, "--assignment", path)
+    ada, bob = ([*row.values()][1:7] for row in table(course.out / "grades.csv"))
+    assert (ada, bob) == (["4", "3", "0", "0", "7", "15"], ["4", "0", "0", "0", "4", "15"])
+    assert "with --assignment" in course.grade(files, status=1)
 
 
 def test_the_summary_leads_to_action(course):

@@ -8,6 +8,7 @@ const ticked = () => boxes().flatMap((box, place) => (box.checked ? [place] : []
 let questions, question, answer;
 let unsaved = false;
 let waiting = 0;
+let boxWanted = false; // until the box has the focus, letters are kept for it and are no commands
 let turn = Promise.resolve();
 
 async function ask(path, body) {
@@ -226,16 +227,23 @@ document.onkeydown = (event) => {
   const { key, target } = event;
   const typing = target.matches("textarea, select, #points");
   if (typing && key === "Escape") return target.blur();
-  if (event.ctrlKey || event.metaKey || event.altKey || !keys[key]) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (boxWanted && key.length === 1) {
+    event.preventDefault();
+    return inTurn(() => document.execCommand("insertText", false, key));
+  }
+  if (!keys[key]) return;
   if (key === "Enter" ? event.shiftKey || target.matches("button, a, summary, select") : typing) return;
   event.preventDefault();
-  // What is typed next must land in the box, so that cannot wait for a mark to be saved.
-  if (key === "c" || key === "p") return keys[key]();
   if (typing) target.blur();
   inTurn(keys[key]);
+  if (key === "c" || key === "p") {
+    boxWanted = true;
+    inTurn(() => (boxWanted = false));
+  }
 };
 window.onbeforeunload = (event) => {
-  if (!unsaved && !waiting) return;
+  if (!unsaved && !(waiting && answer)) return;
   inTurn(save);
   event.preventDefault();
 };
