@@ -11,15 +11,15 @@ from .typesetting import blocks_html, code_html, line_html
 
 LINES = 14.0  # of text on a slide
 LINE = 80  # characters
+SHORT = 5  # lines
 LONGEST_OUTPUT = 16  # lines
 STATEMENT = re.compile(
     r"\*\*([^*]*\b(?:[Tt]heorem|[Ll]emma|Corollary|Proposition|Claim|Definition)\b[^*]*\.)\*\*"
 )
 ASIDES = ("folded", "html_block", "hr")
-STEP = re.compile(r"\*\*(Step \d|Proof)")
 # A sentence that opens like this leans on the one before it.
 LEANING = re.compile(
-    r"(Th(is|at|ese|ose|ey|eir|en)|Its?|And|But|So|Call (it|th)|Either|Both|Such)\b"
+    r"(Th(is|at|ese|ose|ey|eir|en)|Its?|And|But|So|Either|Both)\b|.*\b(them|such|[Cc]all (it|th))"
 )
 BUTTON = re.compile(r"\*\*[A-Z][a-z]+ [a-z ]+\*\*")
 _SPANS = re.compile(r"\$[^$]+\$|`[^`]+`|\*\*.+?\*\*|\[[^]]*\]\([^)]*\)|\([^()$]*\)")
@@ -27,7 +27,7 @@ _SPANS = re.compile(r"\$[^$]+\$|`[^`]+`|\*\*.+?\*\*|\[[^]]*\]\([^)]*\)|\([^()$]*
 
 @dataclass
 class Slide:
-    """A slide. Its kind is title, text, figure, widget or vote; its body and notes are HTML."""
+    """A slide. Its kind is title, text, figure, widget, vote or told. Its text is HTML."""
 
     kind: str
     heading: str
@@ -93,16 +93,21 @@ class _Section:
                 case Prose():
                     self._prose(before, part, after)
                 case Predict():
-                    self._add("vote", _vote(part))
+                    # Where a widget follows, the class tries it before it sees the answer.
+                    answer = "" if isinstance(after, Widget) else _answer(part)
+                    self._add("vote", _vote(part) + answer)
                     self.slides[-1].notes.append(blocks_html(f"**Answer.** {part.answer}"))
                 case Widget():
                     self._add("widget", _task(before) + widget_html(part))
+                    if isinstance(before, Predict):
+                        self._add("told", blocks_html(before.question) + _answer(before))
                 case Code():
                     self._code(before, part)
         paragraphs = [part.text for part in parts if _is_paragraph(part)]
         if paragraphs and not self.slides:
             for paragraph in paragraphs:
-                self._state(" ".join(sentences(paragraph)[:2]))
+                short = _height(paragraph) < SHORT + 2
+                self._state(paragraph if short else " ".join(sentences(paragraph)[:3]))
         if self.slides:
             self.slides[-1].notes += self.unplaced
 
@@ -171,10 +176,10 @@ def _is_shown_whole(part: Part | None) -> TypeGuard[Prose]:
 def _statement(before: Part | None, paragraph: str, after: Part | None) -> str:
     """Return the sentences of a paragraph that belong on a slide.
 
-    A theorem, or a short step of a proof, is kept whole. Otherwise they are those with bold type,
-    those that lead into a formula, list or table, and the end of a sentence that a formula began.
+    They are those with bold type, those that lead into a formula, list or table, and the end of a
+    sentence that a formula began. A theorem is kept whole, and so is a short paragraph that has any.
     """
-    if STATEMENT.match(paragraph) or (STEP.match(paragraph) and _height(paragraph) < 5):
+    if STATEMENT.match(paragraph):
         return paragraph
     all_of = sentences(paragraph)
     by_widget = isinstance(before, Widget) or isinstance(after, Widget)
@@ -184,6 +189,8 @@ def _statement(before: Part | None, paragraph: str, after: Part | None) -> str:
         kept.add(0)
     if _is_shown_whole(after):
         kept |= set(range(len(all_of) - len(sentences(_ending(paragraph))), len(all_of)))
+    if kept and _height(paragraph) < SHORT:
+        return paragraph
     for _ in range(2):
         kept |= {i - 1 for i in kept if i and LEANING.match(all_of[i])}
     return " ".join(all_of[i] for i in sorted(kept))
@@ -215,7 +222,7 @@ def _task(before: Part | None) -> str:
     """What the lesson asks the reader to do with the widget below."""
     if not _is_paragraph(before):
         return ""
-    return f'<div class="task">{blocks_html(_ending(before.text, least=110))}</div>'
+    return f'<div class="task">{blocks_html(_ending(before.text, least=220))}</div>'
 
 
 def _vote(predict: Predict) -> str:
@@ -224,7 +231,8 @@ def _vote(predict: Predict) -> str:
         f"<b>{i + 1}</b><span>{line_html(choice)}</span><output></output></button>"
         for i, choice in enumerate(predict.choices)
     )
-    return (
-        f'{blocks_html(f"**Predict.** {predict.question}")}<div class="choices">{choices}</div>'
-        f'<div class="answer">{blocks_html(predict.answer)}</div>'
-    )
+    return f'{blocks_html(f"**Predict.** {predict.question}")}<div class="choices">{choices}</div>'
+
+
+def _answer(predict: Predict) -> str:
+    return f'<div class="answer">{blocks_html(predict.answer)}</div>'

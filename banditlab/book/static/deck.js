@@ -44,7 +44,7 @@ function show(index) {
 // A vote takes two steps: the question, and then its answer.
 function step(by) {
   const { classList } = slides[current];
-  if (classList.contains("vote") && classList.contains("revealed") !== by > 0) {
+  if (slides[current].matches(".vote:has(.answer)") && classList.contains("revealed") !== by > 0) {
     classList.toggle("revealed");
   } else {
     show(current + by);
