@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..checks import Exercise, Sheet, student_key
-from ..checks.notebook import CODE_STUB, GIVEN, HEADING, TEXT_STUB, WORKED
+from ..checks.notebook import CODE_STUB, GIVEN, HEADING, OWN_RESULT, TEXT_STUB, WORKED
 from ..checks.sheet import load_sheet, sheet_names
 from ..course import course_root
 
@@ -199,7 +199,7 @@ def _cell(cell: dict) -> Cell:
     role, exercise = "given" if str(cell.get("id")).startswith(GIVEN) else "", ""
     if WORKED in metadata.get("tags", []):
         role = "worked"
-    elif "own-result" in metadata.get("tags", []):
+    elif OWN_RESULT in metadata.get("tags", []):
         role = "result"
     if match := _GRADE_ID.fullmatch(str(metadata.get("nbgrader", {}).get("grade_id"))):
         role, exercise = match[1], f"{match[2]}.{match[3]}"

@@ -19,7 +19,7 @@ from ..course import course_root
 from .assignment import Assignment
 from .cells import Cell
 
-_ABOUT_THE_SET = ("# ", "These go with", "Replace each")  # paragraphs that an assignment drops
+_ABOUT_THE_SET = re.compile(r"# |These go with|(<span [^>]*>)?Replace each")  # such paragraphs go
 _LOCAL_LINK = re.compile(r"\[([^\]]+)\]\((?:\.\./)?[\w/]+\.(?:ipynb|md)[^)]*\)")
 _MARKERS = re.compile(r"^ *#+ (?:BEGIN|END) SOLUTION(?:\n|$)", re.MULTILINE)
 _INSTRUCTIONS = """\
@@ -157,7 +157,7 @@ def _preamble(cells: list[NotebookNode], imports: dict[str, None]) -> Iterator[N
             yield cell
         else:
             paragraphs = cell.source.split("\n\n")
-            if kept := [text for text in paragraphs if not text.startswith(_ABOUT_THE_SET)]:
+            if kept := [text for text in paragraphs if not _ABOUT_THE_SET.match(text)]:
                 yield new_markdown_cell("\n\n".join(kept).replace("## ", "### "))
 
 

@@ -7,15 +7,19 @@ import ast
 import builtins
 import contextlib
 import dataclasses
+import functools
 import gc
 import json
+import linecache
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from types import ModuleType
 from typing import Any
+lazy import asyncio
+lazy import resource
 
-lazy from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
+lazy from IPython.core.interactiveshell import InteractiveShell
 lazy from traitlets.config import Config
 
 lazy from ..checks import remote
@@ -29,44 +33,66 @@ type Reply = dict[str, Any]
 
 
 class Probes:
-    """An IPython shell that shows nothing, and the requests that the grader can make of it."""
+    """A notebook's variables, and the requests that the grader can make about them."""
 
     def __init__(self) -> None:
-        shell: Any = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
-        shell.showtraceback = shell.showsyntaxerror = shell.display_pub.publish = _ignore
-        shell.enable_gui = _ignore
-        builtins.input = _no_input
-        shell.ask_exit = sys.exit
-        exec("import numpy as np, banditlab as bl", shell.user_ns)  # if the setup cell was deleted
-        self._shell = shell
+        self._module = sys.modules["__main__"] = ModuleType("__main__")
+        self._names = vars(self._module)
         self._answer: Any = ...
+        self._cells = 0
+        vars(builtins).update(input=_no_input, display=_ignore, get_ipython=lambda: self._shell)
+        exec("import numpy as np, banditlab as bl", self._names)  # if the setup cell was deleted
+
+    @functools.cached_property
+    def _shell(self) -> InteractiveShell:
+        """IPython takes as long to load as a notebook to mark, so it waits for the first magic."""
+        sys.modules["jedi"] = None  # type: ignore[assignment]
+        config = Config(HistoryManager={"enabled": False})
+        shell: Any = InteractiveShell.instance(config=config, user_module=self._module)
+        shell.enable_gui = shell.display_pub.publish = _ignore
+        shell.ask_exit = sys.exit
+        return shell
 
     def execute(self, source: str, seconds: float) -> Reply:
         """Run one cell, and say how it failed, if it did."""
+        self._cells += 1
+        file = f"cell-{self._cells}"
         try:
             with time_limit(seconds):
-                result = self._shell.run_cell(source, silent=True)
-                if result.error_in_exec:
-                    self._finish_imports(source)
+                self._run(source, file)
         except TimeUp:
             return {"stop": ["time"]}
-        return _failure(result)
+        except MemoryError:
+            return {"stop": ["memory"]}
+        except BaseException as error:
+            return {} if type(error) is NotImplementedError else _failure(error, file)
+        return {}
 
-    def _finish_imports(self, source: str) -> None:
-        """A line that works only on the student's machine must not take the imports with it."""
-        for node in ast.parse(self._shell.transform_cell(source)).body:
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                with contextlib.suppress(Exception):
-                    exec(ast.unparse(node), self._shell.user_ns)
+    def _run(self, source: str, file: str) -> None:
+        try:
+            tree = ast.parse(source, file)
+        except SyntaxError:
+            tree = ast.parse(source := self._shell.transform_cell(source), file)
+        linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
+        code = compile(tree, file, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        try:
+            if awaited := eval(code, self._names):
+                asyncio.run(awaited)
+        except Exception:
+            # A line that works only on the student's machine must not take the imports with it.
+            for node in tree.body:
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    with contextlib.suppress(Exception):
+                        exec(ast.unparse(node), self._names)
+            raise
 
     def take(self, answer: str, seconds: float) -> Reply:
         """Evaluate the expression that a check was given, for `record` or `serve` to work on."""
-        self._answer = ...
         if answer.isidentifier():
-            self._answer = self._shell.user_ns.get(answer, ...)
+            self._answer = self._names.get(answer, ...)
             return {}
         reply = self.execute(f"_answer = ({answer}\n)", seconds)
-        self._answer = self._shell.user_ns.pop("_answer", ...)
+        self._answer = self._names.pop("_answer", ...)
         return reply
 
     def record(self, id: str, seed: int, student: str, seconds: float) -> Reply:
@@ -79,23 +105,14 @@ class Probes:
         return remote.serve(self._answer, message)
 
 
-def _failure(result: ExecutionResult) -> Reply:
-    error = result.error_before_exec or result.error_in_exec
-    if error is None or type(error) is NotImplementedError:
-        return {}
-    if isinstance(error, TimeUp | MemoryError):
-        return {"stop": ["time" if isinstance(error, TimeUp) else "memory"]}
-    if result.error_before_exec and isinstance(error, SyntaxError):
+def _failure(error: BaseException, file: str) -> Reply:
+    if isinstance(error, SyntaxError) and error.filename == file:
         text, line = f"{error.msg} (line {error.lineno})", error.lineno
     else:
-        text, line = str(error), next(_lines_in_cell(error), None)
+        frames = traceback.walk_tb(error.__traceback__)
+        text = str(error)
+        line = next((line for frame, line in frames if frame.f_code.co_filename == file), None)
     return {"stop": ["error", f"{type(error).__name__}: {text}"[:300]], "line": line}
-
-
-def _lines_in_cell(error: BaseException) -> Iterator[int]:
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if frame.f_code.co_name == "<module>":
-            yield line
 
 
 def _no_input(*prompt: Any) -> str:
@@ -109,8 +126,6 @@ def _ignore(*args: Any, **kwargs: Any) -> None:
 def main() -> None:
     """Serve the grader until it hangs up, with memory and file sizes capped."""
     if sys.platform == "linux":
-        import resource
-
         caps = {"DATA": MEMORY_BYTES, "FSIZE": FILE_BYTES, "CORE": 0}
         for name, cap in caps.items():
             with contextlib.suppress(ValueError):  # the cap is lower already
@@ -121,7 +136,6 @@ def main() -> None:
     for stream in range(3):
         os.dup2(nowhere, stream)
     gc.disable()  # collecting during imports would add a third to the start of every kernel
-    sys.modules["jedi"] = None  # type: ignore[assignment]
     probes, kernel = Probes(), os.getpid()
     gc.freeze()
     gc.enable()

@@ -12,6 +12,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+lazy import resource
 
 import psutil
 lazy from joblib import cpu_count
@@ -76,8 +77,6 @@ def _prepare(marker: Marker, scratch: str) -> None:
     signal.signal(signal.SIGTERM, _quit)
     threading.Thread(target=_quit_with_parent, daemon=True).start()
     if sys.platform == "linux":  # a check works on the student's values, which may be absurd
-        import resource
-
         cap = psutil.Process().memory_info().data + MEMORY_BYTES
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))

@@ -50,6 +50,7 @@ def test_students_get_one_valid_notebook_with_no_secret_in_it(folder):
     assert notebook.ids == {"01.1", "hw.1", "hw.2", "hw.3"}
     text = path.read_text() + zlib.decompress(base64.b64decode(notebook.handout["own"])).decode()
     assert "15 points. Due on Friday 12 February 2027 at 23:59" in text
+    assert text.count("Replace each") == 1 and "These go with" not in text
     assert "01.1 Gaps (warm-up, 4 points)" in text and "A nudge." in text
     for secret in "np.log(2 / delta)", "987654", "31337", "31_337", "The trick.", "Ergo.":
         assert secret not in text

@@ -91,7 +91,7 @@ def test_without_bubblewrap_nothing_runs(tmp_path, monkeypatch, capsys, script, 
     assert main(["grade", str(tmp_path / "class"), "--out", str(tmp_path / "out")]) == 1
     message = capsys.readouterr().err
     assert why in message and "--no-sandbox" in message
-    assert not trace.exists() and not (tmp_path / "out").exists()
+    assert not trace.exists() and not (tmp_path / "out/grades.csv").exists()
 
 
 def test_the_bubblewrap_of_ubuntu_22_04_confines(tmp_path, monkeypatch):

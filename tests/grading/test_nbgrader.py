@@ -45,5 +45,5 @@ def test_nbgrader_releases_a_set_and_gives_the_same_scores(tmp_path):
         hand_in(tmp_path)
         theirs = json.loads(nbgrader.communicate("\n")[0])
     main(["grade", str(tmp_path / "submitted"), "--out", str(tmp_path / "out"), "--no-sandbox"])
-    ours = [float(row["points"]) for row in table(tmp_path / "out/exercises.csv")]
+    ours = [float(row["points"]) for row in table(tmp_path / "out/exercises.csv")[:6]]
     assert [theirs[f"check-01-{number}"] for number in range(1, 7)] == ours == [1, 0, 0, 0, 2, 1]

@@ -47,7 +47,7 @@ the best arm, and the difference of the two is normal with variance $2/N$, so th
 at most $e^{-N\Delta^2/4} \le \delta/K$. Summing over the arms, no such arm wins, except with
 probability $\delta$. The test costs at most $NK$, and the rest follows."""
 OTHER_PROOF = r"""We use a union bound. Let $B$ be the set of arms with $\Delta_a > 2\sqrt{L/N}$.
-The Gaussian tail bound gives $P(\hat\mu_a \ge \hat\mu_*) \le e^{-N\Delta^2/4} \le \delta/K$ for each
+The normal tail bound gives $P(\hat\mu_a \ge \hat\mu_*) \le e^{-N\Delta^2/4} \le \delta/K$ for each
 member of $B$. Hence the committed arm is outside $B$ with chance at least $1 - \delta$, in which
 case $\bar R(T) \le NK + 2T\sqrt{L/N}$ as required."""
 
