@@ -2,6 +2,11 @@
 
 import math
 from numbers import Integral, Real
+from typing import Any
+
+lazy import numpy as np
+
+lazy from .arrays import Floats
 
 MAX_HORIZON = 10**15  # up to here a float still counts every single pull
 
@@ -13,6 +18,18 @@ def number(name: str, value: object) -> float:
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, got {value}")
     return float(value)
+
+
+def numbers(name: str, values: Any) -> Floats:
+    """Return a list of numbers, or a table of them, as an array of finite floats."""
+    if isinstance(values, str | dict | set) or not np.iterable(values):
+        raise TypeError(f"{name} must be a list of numbers, got {values!r}")
+    array = np.asarray(values) if hasattr(values, "__array__") else np.array([*values], object)
+    if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
+        for place, value in np.ndenumerate(array):
+            if not isinstance(value, bool | np.bool):
+                number(f"{name}{list(place)}", value)
+    return array.astype(float)
 
 
 def positive(name: str, value: object) -> float:

@@ -1,17 +1,24 @@
-"""What to pull next, from what has been seen."""
+"""What to pull next, from what has been seen. Each algorithm has a file with its whole rule."""
 
-from .adaptive import DoublingThompson, GeometricElimination
+from .allocation import next_batch
 from .batched import Batched
-from .elimination import BaSE, BatchedETC, Elimination, SuccessiveElimination
+from .batched_etc import BatchedETC
+from .doubling_thompson import DoublingThompson
+from .elimination import Elimination
+from .epsilon_greedy import EpsilonGreedy
+from .explore_then_commit import ExploreThenCommit, Greedy
+from .follow_the_leader import FollowTheLeader
 from .from_function import BatchPolicy, PolicyLike, PullPolicy, as_policy
-from .index import KLUCB, UCB1, EpsilonGreedy, FollowTheLeader, IndexPolicy
-from .lecture import ExploreThenCommit, Greedy, Random
-from .policy import Policy, State
+from .geometric_elimination import GeometricElimination
+from .index import IndexPolicy
+from .policy import Policy
+from .state import State
+from .successive_elimination import BaSE, SuccessiveElimination
 from .thompson import Thompson
+from .ucb import KLUCB, UCB1
+from .uniform import Random
 
 __all__ = [
-    "KLUCB",
-    "UCB1",
     "BaSE",
     "BatchPolicy",
     "Batched",
@@ -24,6 +31,7 @@ __all__ = [
     "GeometricElimination",
     "Greedy",
     "IndexPolicy",
+    "KLUCB",
     "Policy",
     "PolicyLike",
     "PullPolicy",
@@ -31,5 +39,7 @@ __all__ = [
     "State",
     "SuccessiveElimination",
     "Thompson",
+    "UCB1",
     "as_policy",
+    "next_batch",
 ]

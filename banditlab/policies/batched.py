@@ -7,7 +7,8 @@ from numpy.random import Generator
 from ..arrays import Floats, Ints, Mask
 from ..grids import Grid
 from .from_function import PolicyLike, as_policy
-from .policy import Policy, State
+from .policy import Policy
+from .state import State
 
 
 class Batched(Policy):
@@ -38,9 +39,6 @@ class Batched(Policy):
     def check(self, state: State) -> None:
         super().check(state)
         self.policy.check(state)
-
-    def calls(self, state: State) -> int:
-        return self.policy.calls_on_grid(state, len(self.grid))
 
     def split(self, state: State, size: Ints, rng: Generator) -> Ints:
         return self.policy.split(state, size, rng)

@@ -1,22 +1,27 @@
 """A learner's own policy, written as a plain function for one run."""
 
-import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..grids import Grid
+from .allocation import check_allocation
 from .index import IndexPolicy
-from .policy import Policy, State
-from .signatures import label, requested
-from .splitting import split_evenly
+from .policy import Policy, check_rule
+from .signatures import label, no_global_randomness, parameters, requested
+from .splitting import untried_first
+from .state import State
 
-PolicyLike = Policy | Callable[..., Any]
+type PolicyLike = Policy | Callable[..., Any]
 
 ARGUMENTS = ("pulls", "totals", "means", "t", "horizon", "arms", "sd", "rng", "memory")
+BOTH_FORMS = """If these are scores, either return the arm with the highest,
+    def choose(totals, pulls, t): ...; return np.argmax(scores)
+or score one arm, with arguments in the singular, and leave the choice to the simulator:
+    def index(mean, n, t): return mean + np.sqrt(2 * np.log(t) / n)"""
 
 
 class FunctionPolicy(Policy):
@@ -30,15 +35,36 @@ class FunctionPolicy(Policy):
         self.function = function
         self.name = name or label(function)
 
-    def ask(self, state: State, run: int, **known: Any) -> Any:
-        """Call the function for one run. It gets copies, so it cannot change the record."""
-        known.update(horizon=state.horizon, arms=state.arms, sd=self.noise(state))
-        for name in self.names:
-            if name in ("pulls", "totals", "means"):
-                known[name] = getattr(state, name)[run].copy()
-            elif name == "memory":
-                known[name] = state.memory.setdefault(run, {})
-        return self.function(**{name: known[name] for name in self.names})
+    def caller(
+        self, state: State, run: int, rng: Generator, seen: tuple[Ints, Floats, Floats]
+    ) -> Callable[..., Any]:
+        """Return ``call(t, size, batch)``, which calls the function for one run.
+
+        The function gets copies of the pulls, totals and means in `seen`, as they are at the call.
+        """
+        fixed = {"horizon": state.horizon, "arms": state.arms, "sd": self.noise(state), "rng": rng}
+        if "memory" in self.names:
+            fixed["memory"] = state.memory.setdefault(run, {})
+        known = {name: fixed.get(name) for name in self.names}
+        arrays = [pair for pair in zip(ARGUMENTS[:3], seen, strict=True) if pair[0] in known]
+        clocks = [pair for pair in enumerate(("t", "size", "batch")) if pair[1] in known]
+
+        def call(*now: int) -> Any:
+            for name, array in arrays:
+                known[name] = array.copy()
+            for place, name in clocks:
+                known[name] = now[place]
+            return self.function(**known)
+
+        return call
+
+    def _callers(
+        self, state: State, size: Ints, rng: Generator
+    ) -> Iterator[tuple[int, Callable[..., Any]]]:
+        with no_global_randomness(self.function):
+            for run in np.flatnonzero(size).tolist():
+                seen = state.pulls[run], state.totals[run], state.means[run]
+                yield run, self.caller(state, run, rng, seen)
 
     def __repr__(self) -> str:
         grid = "" if self.grid is None else f", grid={self.grid}"
@@ -70,35 +96,32 @@ class PullPolicy(FunctionPolicy):
     ) -> None:
         super().__init__(function, name, sd)
 
-    def calls_on_grid(self, state: State, batches: int) -> int:
-        return state.horizon
-
     def split(self, state: State, size: Ints, rng: Generator) -> Ints:
+        if size.max() > 1:
+            return untried_first(state, size, rng, self._pull_by_pull)
+        return self._pull_by_pull(state, size, rng)
+
+    def _pull_by_pull(self, state: State, size: Ints, rng: Generator) -> Ints:
         allocation = np.zeros_like(state.pulls)
-        untried = state.pulls == 0
-        starting = untried.any(axis=-1) & (size > 1)
-        if starting.any():
-            among = untried | ~starting[:, None]
-            allocation += split_evenly(size * starting, among, state.pulls, rng)
-        asked = zip(state.t.tolist(), (size * ~starting).tolist(), strict=True)
-        for run, (start, pulls) in enumerate(asked):
-            for t in range(start, start + pulls):
-                allocation[run, self.choose(state, run, t, rng)] += 1
+        for run, call in self._callers(state, size, rng):
+            counts = [0] * state.arms
+            for t in range(state.t[run], state.t[run] + size[run]):
+                counts[self.as_arm(call(t), len(counts), t)] += 1
+            allocation[run] = counts
         return allocation
 
-    def choose(self, state: State, run: int, t: int, rng: Generator) -> int:
-        """Return the arm that the function picks for one run, after checking that it is one."""
-        answer, arms = self.ask(state, run, t=t, rng=rng), state.arms
-        if isinstance(answer, np.ndarray) and answer.size == 1:
-            answer = answer.item()
-        if isinstance(answer, (int, np.integer, float)) and 0 <= answer < arms and answer % 1 == 0:
+    def as_arm(self, answer: Any, arms: int, t: int) -> int:
+        """Return the function's answer as an arm, after checking that it is one."""
+        if isinstance(answer, (int, np.integer)) and 0 <= answer < arms:
             return int(answer)
+        if isinstance(answer, np.ndarray | np.generic) and answer.size == 1:
+            return self.as_arm(answer.item(), arms, t)
+        if isinstance(answer, float) and answer.is_integer():
+            return self.as_arm(int(answer), arms, t)
         advice = "Is a return missing?" if answer is None else "Arms are numbered from 0."
-        if np.iterable(answer):
-            advice = "To turn a score for each arm into an arm, use np.argmax."
         raise ValueError(
-            f"{self.name} returned {answer!r} at t={t}, but must return one arm: "
-            f"a whole number from 0 to {arms - 1}. {advice}"
+            f"{self.name} returned {answer!r} at t={t}, but must return one arm: a whole number "
+            f"from 0 to {arms - 1}. {BOTH_FORMS if np.iterable(answer) else advice}"
         )
 
 
@@ -130,48 +153,23 @@ class BatchPolicy(FunctionPolicy):
         super().__init__(function, name, sd)
         self.grid = None if grid is None else Grid(grid)
 
-    def calls(self, state: State) -> int:
-        return state.horizon.bit_length() if self.grid is None else len(self.grid)
-
     def batch_size(self, state: State) -> Ints:
         return state.remaining if self.grid is None else super().batch_size(state)
 
     def split(self, state: State, size: Ints, rng: Generator) -> Ints:
         allocation = np.zeros_like(state.pulls)
-        for run, (t, room) in enumerate(zip(state.t.tolist(), size.tolist(), strict=True)):
-            if room:
-                answer = self.ask(state, run, t=t, size=room, batch=state.batch, rng=rng)
-                if fault := self._fault(answer, state.arms, room):
-                    raise ValueError(
-                        f"{self.name} returned {answer!r} for batch {state.batch + 1}, but {fault}"
-                    )
-                allocation[run] = answer
+        for run, call in self._callers(state, size, rng):
+            room = int(size[run])
+            answer = call(int(state.t[run]), room, state.batch)
+            check_allocation(self, answer, state.arms, state.batch, room if self.grid else 1, room)
+            allocation[run] = answer
         return allocation
-
-    def _fault(self, answer: Any, arms: int, size: int) -> str | None:
-        try:
-            pulls = np.asarray(answer, dtype=float)
-        except TypeError, ValueError:
-            pulls = np.empty(0)
-        if pulls.shape != (arms,):
-            return f"must return a list of {arms} numbers: the pulls for each arm."
-        counts = pulls.tolist()
-        if not all(count >= 0 and count.is_integer() for count in counts):
-            return "pulls must be whole numbers, 0 or more. Divide with //, and watch for NaN."
-        used = int(sum(counts))
-        if self.grid is not None and used != size:
-            return (
-                f"these add up to {used} and the batch has size={size} pulls. "
-                "If an equal split leaves spare pulls, hand those out too."
-            )
-        if not 1 <= used <= size:
-            return f"these add up to {used}. A batch must use from 1 to the {size} pulls left."
-        return None
 
 
 def as_policy(policy: PolicyLike) -> Policy:
     """Return a policy as it is, or wrap a function as the kind that its arguments point to."""
     if isinstance(policy, Policy):
+        check_rule(policy)
         return policy
     if isinstance(policy, type) and issubclass(policy, Policy):
         raise TypeError(f"policy is the class {policy.__name__}. Call it: {policy.__name__}(...)")
@@ -181,7 +179,7 @@ def as_policy(policy: PolicyLike) -> Policy:
         )
     if not callable(policy):
         raise TypeError(f"policy must be a policy such as bl.UCB1(), or a function, got {policy!r}")
-    names = set(inspect.signature(policy).parameters)
+    names = set(parameters(policy))
     if names & {"size", "batch"}:
         return BatchPolicy(policy)
     if names & {"mean", "n", "total"} and not names & {"pulls", "totals", "means"}:

@@ -1,19 +1,15 @@
-"""Policies that give each arm a score, its index, and pull the highest."""
-
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+"""Give each arm a score, its index, and pull the highest."""
 
 import numpy as np
 from numpy.random import Generator
 
 from ..arrays import Floats, Ints
 from ..validation import number
-from .policy import Policy, State
+from .formulas import Arguments, Evaluator, Formula, as_indices, one_by_one
+from .policy import Policy
 from .signatures import label, requested
-from .splitting import leaders, pick_one, split_at_random, split_evenly
-
-if TYPE_CHECKING:
-    from .compiling import Scorer
+from .splitting import leaders, pick_one, split_evenly, untried_first
+from .state import State
 
 FORMULA_ARGUMENTS = ("mean", "n", "total", "t", "horizon", "arms", "sd", "rng")
 
@@ -26,14 +22,13 @@ class IndexPolicy(Policy):
     formula
         The index of one arm. It names its arguments from: `mean`, `n` and `total`, the arm's
         average reward, pulls and total reward; `t`, the pulls of all arms so far; `horizon`;
-        `arms`; `sd`; and `rng`, a random generator. A formula made of arithmetic, `math` and
-        NumPy is compiled. Any other runs in plain Python, far more slowly.
+        `arms`; `sd`; and `rng`, a random generator. The numbers are all floats.
     name
         Its label in tables and figures.
     sd
         The noise scale, by default the bandit's.
     **constants
-        Further numbers that the formula takes by name. Changing them needs no new compilation.
+        Further numbers that the formula takes by name.
 
     Examples
     --------
@@ -43,11 +38,11 @@ class IndexPolicy(Policy):
     """
 
     sequential = True
-    epsilon = 0.0  # the chance of ignoring the indices and pulling an arm at random
+    evaluator: Evaluator = staticmethod(one_by_one)
 
     def __init__(
         self,
-        formula: Callable[..., Any],
+        formula: Formula,
         name: str | None = None,
         sd: float | None = None,
         **constants: float,
@@ -62,81 +57,26 @@ class IndexPolicy(Policy):
         if name or type(self) is IndexPolicy:
             self.name = name or label(formula)
 
-    def formula(self, state: State) -> Callable[..., Any]:
+    def formula(self, state: State) -> Formula:
         """Return the function that gives one arm's index."""
         return self._formula
 
-    def scorer(self, state: State) -> tuple[Scorer, Floats]:
-        """Return the formula as a function that scores many arms, and the constants it needs."""
-        from .compiling import scorer
-
-        if self not in state.scorers:  # once a run, so that a changed global is noticed
-            constants = ["horizon", "arms", "sd", *self.constants]
-            formula = self.formula(state)
-            names = requested(formula, (*FORMULA_ARGUMENTS, *constants))
-            state.scorers[self] = scorer(formula, names, constants)
-        values = [state.horizon, state.arms, self.noise(state), *self.constants.values()]
-        return state.scorers[self], np.array(values, dtype=float)
-
-    def compiles(self, state: State) -> bool:
-        """Return whether the formula runs as machine code, rather than in plain Python."""
-        return hasattr(self.scorer(state)[0], "signatures")
-
-    def scores(self, state: State, rng: Generator, repeats: int = 1) -> Floats:
-        """Return every index, +∞ for an arm never pulled, with each run's row `repeats` times."""
-        from .interrupts import call_safely
-
-        score, constants = self.scorer(state)
-        seen = np.array([state.means, state.pulls, state.totals], dtype=float)
-        means, pulls, totals = seen.repeat(repeats, axis=1)
-        tried, t = pulls > 0, float(state.t.max())
-        mean, n, index = means[tried], pulls[tried], np.empty(tried.sum())
-        call_safely(score, mean, n, totals[tried], t, constants, rng, index)
-        if np.isnan(index).any():
-            i = np.isnan(index).argmax()
-            raise self.nan_error(tried.nonzero()[1][i], mean[i], n[i], t)
-        scores = np.full(pulls.shape, np.inf)
-        scores[tried] = index
-        return scores
-
-    def nan_error(self, arm: int, mean: float, n: float, t: float) -> ValueError:
-        """Return the error for an index that is not a number."""
-        return ValueError(
-            f"{self.name} gave arm {arm} the index NaN, at mean={mean:.4g}, n={n:.0f}, t={t:.0f}. "
-            "Look for the square root or log of a negative number, 0/0, or a missing return."
-        )
-
-    def is_random(self, state: State) -> bool:
-        """Return whether the formula draws random numbers, and so differs from pull to pull."""
-        return "rng" in requested(self.formula(state), (*FORMULA_ARGUMENTS, *self.constants))
-
-    def calls_on_grid(self, state: State, batches: int) -> int:
-        return state.horizon if self.is_random(state) else batches
-
     def split(self, state: State, size: Ints, rng: Generator) -> Ints:
-        untried = state.pulls == 0
-        starting = untried.any(axis=-1)  # these runs share the batch among their untried arms
-        allocation = np.zeros_like(state.pulls)
-        if starting.any():
-            among = untried | ~starting[:, None]
-            allocation += split_evenly(size * starting, among, state.pulls, rng)
-            size = size * ~starting
-        if self.epsilon:
-            exploring = rng.binomial(size, self.epsilon)
-            allocation += split_at_random(exploring, state.arms, rng)
-            size = size - exploring
-        return allocation + self.follow(state, size, rng) if size.any() else allocation
+        return untried_first(state, size, rng, self.follow)
 
     def follow(self, state: State, size: Ints, rng: Generator) -> Ints:
         """Give each of `size` pulls to the highest index, with the data frozen."""
-        if not self.is_random(state):
-            scores = self.scores(state, rng)
-            if size.max() > 1 and (scores != self.scores(state, rng)).any():
-                raise ValueError(
-                    f"{self.name} gave two different indices for the same data. To draw random "
-                    "numbers afresh for each pull of a batch, add an argument `rng` and use that."
-                )
-            return split_evenly(size, leaders(scores), state.pulls, rng)
+        if "rng" in formula_arguments(self, state):
+            return self._draw_for_each_pull(state, size, rng)
+        scores = self.scores(state, rng)
+        if size.max() > 1 and (scores != self.scores(state, rng)).any():
+            raise ValueError(
+                f"{self.name} gave two different indices for the same data. To draw random "
+                "numbers afresh for each pull of a batch, add an argument `rng` and use `rng`."
+            )
+        return split_evenly(size, leaders(scores), state.pulls, rng)
+
+    def _draw_for_each_pull(self, state: State, size: Ints, rng: Generator) -> Ints:
         allocation = np.zeros_like(state.pulls)
         at_once = max(1, 2**18 // state.pulls.size)
         for done in range(0, size.max(), at_once):
@@ -146,6 +86,14 @@ class IndexPolicy(Policy):
             allocation += (chosen.reshape(-1, repeats, state.arms) & wanted[..., None]).sum(axis=1)
         return allocation
 
+    def scores(self, state: State, rng: Generator, repeats: int = 1) -> Floats:
+        """Return every index, +∞ for an arm never pulled, with each run's row `repeats` times."""
+        seen = np.array([state.means, state.pulls, state.totals], dtype=float).repeat(repeats, 1)
+        tried = seen[1] > 0
+        scores = np.full(tried.shape, np.inf)
+        scores[tried] = indices_of(self, state, *seen[:, tried], state.t.max(), rng)
+        return scores
+
     def __repr__(self) -> str:
         if type(self) is not IndexPolicy:
             return super().__repr__()
@@ -153,108 +101,66 @@ class IndexPolicy(Policy):
         return f"IndexPolicy({self.name!r}{''.join(f', {k}={v}' for k, v in settings.items())})"
 
 
-def average(mean: float) -> float:
-    """The index that trusts the data so far."""
-    return mean
+def indices_of(
+    policy: IndexPolicy,
+    state: State,
+    mean: Floats,
+    n: Floats,
+    total: Floats,
+    t: float,
+    rng: Generator,
+) -> Floats:
+    """Apply the formula to some arms that have been pulled."""
+    return checked_indices(
+        policy, state, _evaluate(policy, state, mean, n, total, t, rng), mean, n, t, rng
+    )
 
 
-class FollowTheLeader(IndexPolicy):
-    """Pull each arm once, then always the arm with the best average so far.
-
-    Examples
-    --------
-    >>> bandit = bl.BernoulliBandit([1, 0])
-    >>> bl.simulate(bl.FollowTheLeader(), bandit, horizon=100, runs=1).pulls.tolist()
-    [[99, 1]]
-    """
-
-    name = "Follow the leader"
-
-    def __init__(self) -> None:
-        super().__init__(average)
-
-
-class EpsilonGreedy(IndexPolicy):
-    """Follow the leader, except that with chance ε a pull goes to any arm, drawn uniformly.
-
-    Examples
-    --------
-    >>> bandit = bl.BernoulliBandit([1, 0])
-    >>> result = bl.simulate(bl.EpsilonGreedy(0.1), bandit, horizon=10_000, runs=100, seed=0)
-    >>> round(result.mean / 10_000, 2)
-    0.05
-    """
-
-    name = "ε-greedy"
-
-    def __init__(self, epsilon: float = 0.1) -> None:
-        super().__init__(average)
-        self.epsilon = number("epsilon", epsilon)
-        if not 0 <= self.epsilon <= 1:
-            raise ValueError(f"epsilon must lie in [0, 1], got {epsilon}")
-
-
-def ucb1(mean: Any, n: Any, t: Any, sd: float) -> Any:
-    """UCB1's index: the average, plus a bonus for what is still unknown."""
-    return mean + sd * np.sqrt(2 * np.log(t) / n)
-
-
-class UCB1(IndexPolicy):
-    """Pull the arm with the highest mean + σ √(2 log t / n) (Auer, Cesa-Bianchi, Fischer, 2002).
-
-    Examples
-    --------
-    >>> bandit = bl.BernoulliBandit([1, 0])
-    >>> bl.simulate(bl.UCB1(), bandit, horizon=1_000, runs=1).pulls.tolist()
-    [[988, 12]]
-    """
-
-    def __init__(self, sd: float | None = None) -> None:
-        super().__init__(ucb1, sd=sd)
-
-    def radius(self, state: State) -> Floats:
-        n, t = np.maximum(state.pulls, 1), np.maximum(state.t, 1)[:, None]
-        return np.where(state.pulls > 0, ucb1(0, n, t, self.noise(state)), np.inf)
-
-
-def kl_ucb(mean: float, n: float, t: float) -> float:
-    """KL-UCB's index: the largest q with n · kl(mean, q) ≤ log t."""
-    p, level = mean, np.log(t) / n
-    if p >= 1 or level <= 0:
-        return p
-    entropy = -p * np.log(p) - (1 - p) * np.log(1 - p) if p > 0 else 0.0
-    # Start above the answer, from the better of two bounds. kl is convex in q, so Newton's method
-    # then falls to the answer without overshooting.
-    q = min(p + np.sqrt(level / 2), 1 - np.exp(-(level + entropy) / (1 - p)))
-    step = 1.0
-    while step > 1e-7 and p < q < 1:
-        kl = -entropy - p * np.log(q) - (1 - p) * np.log(1 - q)
-        step = (kl - level) * q * (1 - q) / (q - p)
-        q -= step
-    return q
-
-
-class KLUCB(IndexPolicy):
-    """Pull the arm with the largest q such that n · kl(mean, q) ≤ log t. For rewards of 0 or 1.
-
-    Here kl(p, q) = p log(p/q) + (1 − p) log((1 − p)/(1 − q)). With the Gaussian divergence in its
-    place, the same rule is `UCB1`.
-
-    Examples
-    --------
-    >>> bandit = bl.BernoulliBandit([1, 0])
-    >>> bl.simulate(bl.KLUCB(), bandit, horizon=1_000, runs=1).pulls.tolist()
-    [[999, 1]]
-    """
-
-    name = "KL-UCB"
-
-    def __init__(self) -> None:
-        super().__init__(kl_ucb)
-
-    def check(self, state: State) -> None:
-        if not state.binary:
+def checked_indices(
+    policy: IndexPolicy,
+    state: State,
+    results: Any,
+    mean: Floats,
+    n: Floats,
+    t: float,
+    rng: Generator,
+) -> Floats:
+    """Return the formula's results as indices, unless they cannot rank the arms."""
+    index = as_indices(policy.formula(state), results)
+    if np.isnan(index).any():
+        i = np.isnan(index).argmax()
+        raise ValueError(
+            f"{policy.name} gave the index NaN, at mean={mean[i]:.4g}, n={n[i]:.0f}, t={t:.0f}. "
+            "Look for the square root or log of a negative number, or 0/0."
+        )
+    if len(index) > 1 and np.isinf(index).all():  # fine if it only forces some early pulls
+        most = np.array([float(state.horizon)])
+        if np.isinf(_evaluate(policy, state, mean[:1], most, mean[:1] * most, most[0], rng))[0]:
             raise ValueError(
-                "policy KLUCB() needs Bernoulli rewards, 0 or 1, but these are Gaussian. "
-                "Use UCB1(), which is KL-UCB for Gaussian rewards."
+                f"{policy.name} gives every arm an infinite index, however often it is pulled, "
+                "so it would play at random. Look for a division by zero, or the log of zero."
             )
+    return index
+
+
+def formula_arguments(policy: IndexPolicy, state: State) -> Arguments:
+    """Return the names that the formula takes, with the values of those that never change."""
+    fixed = {"horizon": state.horizon, "arms": state.arms, "sd": policy.noise(state)}
+    values = {name: np.float64(value) for name, value in (fixed | policy.constants).items()}
+    taken = requested(policy.formula(state), (*FORMULA_ARGUMENTS, *policy.constants))
+    return {name: values.get(name) for name in taken}
+
+
+def _evaluate(
+    policy: IndexPolicy,
+    state: State,
+    mean: Floats,
+    n: Floats,
+    total: Floats,
+    t: float,
+    rng: Generator,
+) -> Floats:
+    taken, now = formula_arguments(policy, state), {"t": np.float64(t), "rng": rng}
+    columns = {k: v for k, v in {"mean": mean, "n": n, "total": total}.items() if k in taken}
+    shared = {name: now.get(name, taken[name]) for name in taken if name not in columns}
+    return policy.evaluator(policy.formula(state), columns, shared, len(n))

@@ -1,101 +1,24 @@
-"""What a policy may know, and what it must decide."""
+"""What a policy must decide."""
 
 import inspect
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Self
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
 from ..arrays import Floats, Ints, Mask
+from ..bandits import Bandit
 from ..grids import Grid
 from ..validation import positive
 from .splitting import split_evenly
-
-
-@dataclass(frozen=True, eq=False)
-class State:
-    """All that a policy knows at the end of a batch, for many runs at once.
-
-    Attributes
-    ----------
-    pulls, totals, active : array of shape (runs, arms)
-        How often each arm was pulled, what it paid in all, and whether it is still in play.
-    batch : int
-        The number of batches finished.
-    horizon : int
-        The number of pulls in a whole run.
-    sd, binary
-        The rewards' noise scale, and whether each is 0 or 1.
-    memory : dict
-        Notes that a learner's function keeps from one call to the next, by run.
-    scorers : dict
-        The index formulas compiled for these runs, by policy.
-
-    Examples
-    --------
-    >>> state = bl.State.start(runs=1, arms=3, horizon=100)
-    >>> state.pulls.tolist(), state.remaining.tolist()
-    ([[0, 0, 0]], [100])
-    """
-
-    pulls: Ints
-    totals: Floats
-    active: Mask
-    batch: int
-    horizon: int
-    sd: float = 1.0
-    binary: bool = False
-    memory: dict[int, dict[Any, Any]] = field(default_factory=dict)
-    scorers: dict[Policy, Any] = field(default_factory=dict, repr=False)
-
-    @classmethod
-    def start(
-        cls, runs: int, arms: int, horizon: int, sd: float = 1.0, binary: bool = False
-    ) -> Self:
-        """Return the state before the first pull."""
-        # Column order keeps one arm's runs together, which makes sums and maxima over arms quick.
-        pulls = np.zeros((runs, arms), dtype=np.int64, order="F")
-        return cls(pulls, pulls.astype(float), pulls == 0, 0, horizon, sd, binary)
-
-    @property
-    def arms(self) -> int:
-        """K, the number of arms."""
-        return self.pulls.shape[-1]
-
-    @cached_property
-    def t(self) -> Ints:
-        """The number of pulls so far in each run."""
-        return self.pulls.sum(axis=-1)
-
-    @property
-    def remaining(self) -> Ints:
-        """The number of pulls left in each run."""
-        return self.horizon - self.t
-
-    @cached_property
-    def means(self) -> Floats:
-        """Each arm's average reward, or NaN before its first pull."""
-        with np.errstate(invalid="ignore"):
-            return self.totals / self.pulls
-
-    @cached_property
-    def tau(self) -> Ints:
-        """τ, the smallest pull count among the active arms of each run."""
-        return np.where(self.active, self.pulls, np.iinfo(np.int64).max).min(axis=-1)
-
-    @cached_property
-    def active_means(self) -> Floats:
-        """The means, with −∞ for each arm that is dropped or was never pulled."""
-        return np.where(self.active & (self.pulls > 0), self.means, -np.inf)
+from .state import State
 
 
 class Policy:
     """A rule that splits the next batch among the arms, given a `State`.
 
-    A subclass overrides what it needs of `batch_size`, `split` and `survivors`. A policy keeps no
-    state of its own, so one object serves any number of runs.
+    A subclass states its rule in `batch_size`, `split` or `survivors`, for all the runs at once.
+    A policy keeps no state of its own, so one object serves any number of runs.
 
     Attributes
     ----------
@@ -135,26 +58,8 @@ class Policy:
                 f"and horizon={state.horizon}"
             )
 
-    def check_pulls_each(self, state: State, pulls: int) -> None:
-        """Raise ValueError unless the horizon leaves room to pull every arm this often."""
-        if pulls * state.arms > state.horizon:
-            raise ValueError(
-                f"horizon={state.horizon} is too short for {self!r}, which starts with "
-                f"{pulls * state.arms} pulls: {pulls} on each of {state.arms} arms"
-            )
-
-    def fixed_ends(self, state: State) -> Grid | None:
-        """Return the batch ends, if they are known before the first pull."""
-        return self.grid
-
-    def calls(self, state: State) -> int:
-        """Return about how many decisions one run takes: the measure of its cost."""
-        ends = self.fixed_ends(state)
-        return state.horizon if ends is None else len(ends)
-
-    def calls_on_grid(self, state: State, batches: int) -> int:
-        """Return the same measure for when `Batched` puts the policy on a grid."""
-        return batches
+    def check_bandit(self, bandit: Bandit) -> None:
+        """Raise ValueError if the policy was made for other rewards. It must learn nothing here."""
 
     def batch_size(self, state: State) -> Ints:
         """Return the size of each run's next batch: up to the next grid point, or one pull."""
@@ -201,3 +106,32 @@ class Policy:
         given = {name: vars(self).get(name) for name in inspect.signature(type(self)).parameters}
         shown = (f"{name}={value!r}" for name, value in given.items() if value is not None)
         return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def check_rule(policy: Policy) -> None:
+    """Refuse a subclass that states no rule, since it would quietly play an even split."""
+    methods = {name for name, _ in inspect.getmembers(policy, inspect.isroutine) if name[0] != "_"}
+    own = {
+        name
+        for name in methods
+        if inspect.getattr_static(policy, name) is not vars(Policy).get(name)
+    }
+    if own & {"batch_size", "split", "allocate", "survivors", "observe"}:
+        return
+    unheard = sorted(own - vars(Policy).keys())
+    if unheard or policy.grid is None:
+        found = f" Nothing calls its method {unheard[0]}." if unheard else ""
+        raise TypeError(
+            f"{policy.name} states no rule.{found} Write split(self, state, size, rng), which "
+            "returns each run's pulls of each arm, or survivors(self, state, rng). To choose one "
+            "arm at a time, pass a function to bl.PullPolicy instead."
+        )
+
+
+def check_pulls_each(policy: Policy, state: State, pulls: int) -> None:
+    """Raise ValueError unless the horizon leaves room to pull every arm this often."""
+    if pulls * state.arms > state.horizon:
+        raise ValueError(
+            f"horizon={state.horizon} is too short for {policy!r}, which starts with "
+            f"{pulls * state.arms} pulls: {pulls} on each of {state.arms} arms"
+        )

@@ -1,11 +1,13 @@
 """Fair ways to share a batch among arms. Rows are runs and columns are arms."""
 
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
 from numpy.random import Generator
 
 from ..arrays import Floats, Ints, Mask
+from .state import State
 
 
 def split_evenly(size: Ints, among: Mask, pulls: Ints, rng: Generator) -> Ints:
@@ -31,6 +33,23 @@ def pick_one(among: Mask, rng: Generator) -> Mask:
         return among
     one = np.ones(len(among), dtype=np.int64)
     return split_evenly(one, among, np.zeros_like(among, dtype=np.int64), rng) > 0
+
+
+def leader(state: State, rng: Generator) -> Mask:
+    """Mark the active arm with the best mean in each run, ties at random."""
+    return pick_one(leaders(state.active_means) & state.active, rng)
+
+
+def untried_first(
+    state: State, size: Ints, rng: Generator, otherwise: Callable[[State, Ints, Generator], Ints]
+) -> Ints:
+    """Share a run's batch among its untried arms. Runs that have none are left to `otherwise`."""
+    untried = state.pulls == 0
+    starting = untried.any(axis=-1)
+    if not starting.any():
+        return otherwise(state, size, rng)
+    first = split_evenly(size * starting, untried | ~starting[:, None], state.pulls, rng)
+    return first if starting.all() else first + otherwise(state, size * ~starting, rng)
 
 
 def split_at_random(size: Ints, arms: int, rng: Generator) -> Ints:

@@ -1,20 +1,18 @@
 """Thompson sampling: pull each arm with the chance that it is the best."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 from numpy.random import Generator
 
 from ..arrays import Floats, Ints
+from .formulas import Formula, all_at_once
 from .index import IndexPolicy
-from .policy import State
 from .posteriors import beta_chances, gaussian_chances
+from .state import State
 
 
 def gaussian_draw(mean: float, n: float, sd: float, rng: Generator) -> float:
     """A draw from N(mean, σ²/n), the posterior under a flat prior."""
-    return mean + sd / np.sqrt(n) * rng.standard_normal()
+    return rng.normal(mean, sd / np.sqrt(n))
 
 
 def beta_draw(total: float, n: float, rng: Generator) -> float:
@@ -41,6 +39,8 @@ class Thompson(IndexPolicy):
     True
     """
 
+    evaluator = staticmethod(all_at_once)
+
     def __init__(self, model: str | None = None, sd: float | None = None) -> None:
         super().__init__(gaussian_draw, sd=sd)
         if model not in (None, "gaussian", "beta"):
@@ -52,11 +52,11 @@ class Thompson(IndexPolicy):
     def check(self, state: State) -> None:
         if self.model == "beta" and not state.binary:
             raise ValueError(
-                "model='beta' needs Bernoulli rewards, 0 or 1, but these are Gaussian. "
+                "model='beta' needs Bernoulli rewards, 0 or 1, but these are not. "
                 "Use Thompson(model='gaussian')."
             )
 
-    def formula(self, state: State) -> Callable[..., Any]:
+    def formula(self, state: State) -> Formula:
         beta = self.model != "gaussian" and self.sd is None and state.binary
         return beta_draw if beta else gaussian_draw
 
@@ -67,10 +67,7 @@ class Thompson(IndexPolicy):
         n = np.maximum(state.pulls, 1)
         return gaussian_chances(state.totals / n, self.noise(state) / np.sqrt(n))
 
-    def calls_on_grid(self, state: State, batches: int) -> int:
-        return batches
-
     def follow(self, state: State, size: Ints, rng: Generator) -> Ints:
-        if size.max() <= 20 * state.arms:  # few pulls: drawing for each beats integrating
-            return super().follow(state, size, rng)
+        if size.max() <= min(20 * state.arms, 200):
+            return super().follow(state, size, rng)  # few pulls: drawing beats integrating
         return rng.multinomial(size, self.chances(state))

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from ..bandits import Bandit
 from ..policies import Policy, PolicyLike, as_policy
@@ -14,17 +15,14 @@ from .jobs import Checkpoints, Job, check_memory, resolve_seed
 from .parallel import run_jobs
 from .results import Comparison, Result
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Policies = PolicyLike | Iterable[PolicyLike] | Mapping[str, PolicyLike]
+type Policies = PolicyLike | Iterable[PolicyLike] | Mapping[str, PolicyLike]
 
 
 def simulate(
     policy: PolicyLike,
     bandit: Bandit,
     horizon: int | None = None,
-    runs: int = 1_000,
+    runs: int | None = None,
     seed: int | None = None,
     workers: int = 1,
     checkpoints: Checkpoints = None,
@@ -37,11 +35,11 @@ def simulate(
     policy
         A policy, or a function that `IndexPolicy`, `PullPolicy` or `BatchPolicy` would take.
     bandit
-        The arms.
+        The arms, or a family with a row of means for each run.
     horizon
         T, the pulls in one run. A policy with a grid needs none.
     runs
-        How many runs to play.
+        How many runs to play: by default 1,000, or one for each row of a family of bandits.
     seed
         One seed gives one result, on any number of workers. None draws a fresh seed.
     workers
@@ -69,7 +67,7 @@ def compare(
     policies: Policies,
     bandit: Bandit,
     horizon: int | None = None,
-    runs: int = 1_000,
+    runs: int | None = None,
     seed: int | None = None,
     workers: int = 1,
     checkpoints: Checkpoints = None,
@@ -97,7 +95,7 @@ def compare(
 def sweep(
     setup: Callable[..., tuple[Policies, Bandit, int | None]],
     /,
-    runs: int = 1_000,
+    runs: int | None = None,
     seed: int | None = None,
     workers: int = 1,
     progress: bool = True,
@@ -131,8 +129,6 @@ def sweep(
     1   10    10.0
     2  100   100.0
     """
-    import pandas as pd
-
     rows: list[dict[str, Any]] = []
     jobs = []
     seeds = np.random.default_rng(resolve_seed(seed))

@@ -1,25 +1,26 @@
 """One policy on one bandit, checked against the limits and cut into blocks of runs."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import numpy as np
 import psutil
 
 from ..arrays import Ints
 from ..bandits import Bandit
-from ..policies import Batched, IndexPolicy, PolicyLike, State, as_policy
-from ..policies.from_function import FunctionPolicy
+from ..policies import IndexPolicy, PolicyLike, State, as_policy
 from ..validation import whole_number
-from .loop import Block, Report, initial_state
-from .sequential import best_loop, play_index, play_rounds
+from . import costs
+from .block import Block
+from .loop import Play, initial_state
+from .shortcuts import best_loop
 
+RUNS = 1_000
 CHECKPOINTS = 100
-# The most decisions in one run, and in one worker's share of the runs: about an hour's work.
-COMPILED_LIMITS = (10**10, 10**11)
-NUMPY_LIMITS = (10**8, 10**10)
-PYTHON_LIMITS = (10**7, 10**9)
+SLOW = 5 * 10**6  # calls of a formula in plain Python, which take some seconds
 
-Checkpoints = int | Iterable[int] | None
+type Checkpoints = int | Iterable[int] | None
 
 
 class Job:
@@ -34,47 +35,54 @@ class Job:
         policy: PolicyLike,
         bandit: Bandit,
         horizon: int | None,
-        runs: int,
+        runs: int | None,
         seed: int,
         checkpoints: Checkpoints,
     ) -> None:
         self.policy, self.bandit, self.seed = as_policy(policy), bandit, seed
         state = initial_state(self.policy, bandit, horizon)
-        self.horizon, self.runs = state.horizon, whole_number("runs", runs)
-        self.checkpoints = _checkpoints(checkpoints, self.policy.fixed_ends(state), self.horizon)
-        self.calls = self.policy.calls(state)
+        self.horizon, self.runs = state.horizon, _runs(runs, bandit)
+        ends = costs.fixed_ends(self.policy, state)
+        self.checkpoints = _checkpoints(checkpoints, ends, self.horizon)
+        self.decisions = costs.decisions(self.policy, state)
         self.loop = best_loop(self.policy, bandit, state)
-        self.compiled = self.loop in (play_index, play_rounds)
-        inner = self.policy.policy if isinstance(self.policy, Batched) else self.policy
-        uncompiled = isinstance(inner, IndexPolicy) and not inner.compiles(state)
-        self.plain_python = uncompiled or isinstance(inner, FunctionPolicy)
-        self.block_runs = self._block_runs()
+        self.plain_python = self.loop.limits == costs.PYTHON
+        self.block_runs = self.loop.most_runs or self._block_runs()
         self.blocks = -(-self.runs // self.block_runs)
 
     def _block_runs(self) -> int:
         """Return enough runs to spread a block's overhead, and few enough to stay in the cache."""
         arms = self.bandit.arms
-        if not (self.compiled or self.plain_python):
+        if self.loop.limits == costs.NUMPY:
             return max(1, 2**16 // arms)
-        for_short_runs = min(2**20 // self.calls, 2**12) // arms
+        for_short_runs = min(2**20 // self.decisions, 2**12) // arms
         for_sharing = -(-self.runs // 4)  # a small job still keeps several workers busy
         return max(32, for_short_runs, min(for_sharing, 768 // arms))
 
     def check_work(self, workers: int) -> None:
-        """Refuse a job that would take one worker many hours."""
-        limits = PYTHON_LIMITS if self.plain_python else NUMPY_LIMITS
-        one_run, one_worker = COMPILED_LIMITS if self.compiled else limits
-        if self.calls > one_run:
+        """Refuse a job that would take one worker many hours, and warn of a slow formula."""
+        policy, arms, limits = self.policy, self.bandit.arms, self.loop.limits
+        if self.decisions > limits.run:
             raise ValueError(
-                f"horizon={self.horizon:,} is too long for {self.policy.name}, which decides pull "
-                f"by pull: its limit is {one_run:,}. Shorten the horizon, or use a batched policy "
+                f"horizon={self.horizon:,} is too long for {policy.name}, which decides pull "
+                f"by pull: its limit is {limits.run:,}. Shorten the horizon, or use a batched policy "
                 "such as bl.BaSE or bl.Batched(bl.UCB1(), grid), whose cost does not grow with it."
             )
-        if self.calls * self.runs > one_worker * workers:
+        work, limit = self.decisions * self.runs, limits.worker // costs.arms_weight(policy, arms)
+        if work > limit * workers:
             raise ValueError(
-                f"runs={self.runs:,} of {self.policy.name} at horizon={self.horizon:,} take "
-                f"{self.calls * self.runs:,} decisions, and the limit is {one_worker:,} a worker. "
+                f"runs={self.runs:,} of {policy.name} at horizon={self.horizon:,} take {work:,} "
+                f"decisions, and with {arms:,} arms the limit is {limit:,} a worker. "
                 "Use fewer runs, a shorter horizon, a batched policy, or more workers."
+            )
+        formula = isinstance(getattr(policy, "policy", policy), IndexPolicy)
+        if formula and self.plain_python and work * arms > SLOW:
+            warnings.warn(
+                f"{policy.name} runs in plain Python, where its {work * arms:,} calls will be slow. "
+                "A formula is compiled if it only reads numbers, and uses arithmetic, `if`, `rng`, "
+                "and functions such as sqrt, log and min. Fewer runs would also help.",
+                skip_file_prefixes=(str(Path(__file__).parents[1]),),
+                stacklevel=2,
             )
 
     @property
@@ -86,14 +94,20 @@ class Job:
         """Return the runs that belong to a block."""
         return slice(block * self.block_runs, min((block + 1) * self.block_runs, self.runs))
 
-    def play(self, block: int, report: Report) -> Block:
+    def start(self, runs: int) -> State:
+        """Return the state of so many runs before their first pull."""
+        return State.start(runs, self.bandit.arms, self.horizon, self.bandit.sd, self.bandit.binary)
+
+    def play(self, block: int, report: Callable[[float], None]) -> Block:
         """Play the runs of one block."""
-        rows, bandit = self.rows(block), self.bandit
-        runs = rows.stop - rows.start
-        state = State.start(runs, bandit.arms, self.horizon, bandit.sd, bandit.binary)
-        stream = np.random.SeedSequence(self.seed, spawn_key=(block,))
-        rng = np.random.Generator(np.random.SFC64(stream))
-        return self.loop(self.policy, bandit, state, self.checkpoints, rng, report)
+        rows = self.rows(block)
+        rng = np.random.Generator(
+            np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=(block,)))
+        )
+        state = self.start(rows.stop - rows.start)
+        return self.loop.play(
+            Play(self.bandit.for_runs(rows), state, self.checkpoints, rng, report)
+        )
 
 
 def check_memory(jobs: list[Job]) -> None:
@@ -112,6 +126,16 @@ def resolve_seed(seed: int | None) -> int:
     if seed is None:
         return int(np.random.default_rng().integers(2**63))
     return whole_number("seed", seed, minimum=0, maximum=np.inf)
+
+
+def _runs(asked: int | None, bandit: Bandit) -> int:
+    runs = (bandit.instances or RUNS) if asked is None else whole_number("runs", asked)
+    if bandit.instances not in (None, runs):
+        raise ValueError(
+            f"runs={asked} does not match the bandit's {bandit.instances:,} rows of means: each run "
+            "plays its own row. Leave runs out, or repeat the rows with np.repeat."
+        )
+    return runs
 
 
 def _checkpoints(asked: Checkpoints, ends: tuple[int, ...] | None, horizon: int) -> Ints:

@@ -1,27 +1,30 @@
-"""The batch loop: allocate, draw, observe, until the horizon."""
+"""The plain loop, which plays any policy: allocate, draw, observe, until the horizon."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints
 from ..bandits import Bandit
-from ..policies import Policy, State
-from ..validation import whole_number
+from ..policies import Policy, State, next_batch
+from ..validation import positive, whole_number
+from .block import Block
 
-Report = Callable[[float], None]  # takes the finished share of a block; raises to stop the work
 
+@dataclass(frozen=True)
+class Play:
+    """What a loop needs to play a block of runs.
 
-class Block(NamedTuple):
-    """The outcome of some runs, a row for each."""
+    `report` takes the finished share of the block, and raises to stop the work.
+    """
 
-    pulls: Ints
-    totals: Floats
-    active: Mask
-    batches: Ints
-    curves: Floats
+    bandit: Bandit
+    start: State
+    checkpoints: Ints
+    rng: Generator
+    report: Callable[[float], None]
 
 
 def initial_state(policy: Policy, bandit: Bandit, horizon: int | None) -> State:
@@ -30,62 +33,45 @@ def initial_state(policy: Policy, bandit: Bandit, horizon: int | None) -> State:
         raise TypeError(
             f"bandit must be a bandit such as bl.GaussianBandit([0.6, 0.5]), got {bandit!r}"
         )
+    if not hasattr(bandit, "sd"):
+        raise TypeError(
+            f"{type(bandit).__name__} must state its noise, on which policies rely. Give it an "
+            "attribute sd: the largest standard deviation of one reward, or 1 for rewards of 0 or 1."
+        )
     if horizon is None:
         if policy.grid is None:
             raise TypeError(f"horizon is needed, because {policy!r} has no grid to take it from")
         horizon = policy.grid[-1]
-    state = State.start(1, bandit.arms, whole_number("horizon", horizon), bandit.sd, bandit.binary)
+    horizon, sd = whole_number("horizon", horizon), positive("sd", bandit.sd)
+    state = State.start(1, bandit.arms, horizon, sd, bandit.binary)
     policy.check(state)
+    policy.check_bandit(bandit)
     return state
+
+
+def draw(bandit: Bandit, pulls: Ints, rng: Generator) -> Floats:
+    """Return the rewards of a batch, after checking that the bandit paid a number for each arm."""
+    totals = np.asarray(bandit.draw(pulls, rng), dtype=float)
+    if totals.shape != pulls.shape or not np.isfinite(totals).all():
+        raise ValueError(
+            f"{type(bandit).__name__}.draw must return finite totals in the shape of its pulls, "
+            f"{pulls.shape}, got {np.array2string(totals, threshold=12)}"
+        )
+    return totals
 
 
 def play_batch(policy: Policy, bandit: Bandit, state: State, rng: Generator) -> State:
     """Play one batch of every run, and return the state after it."""
-    allocation = np.asfortranarray(policy.allocate(state, rng))
-    if allocation.shape != state.pulls.shape or allocation.dtype.kind != "i":
-        raise ValueError(
-            f"{policy.name} must allocate whole numbers of pulls in the shape (runs, arms) = "
-            f"{state.pulls.shape}, got {allocation.dtype} in the shape {allocation.shape}"
-        )
-    size, left = allocation.sum(axis=-1), state.remaining
-    wrong = (size > left) | (size < np.minimum(left, 1)) | (allocation.min(axis=-1) < 0)
-    if policy.grid is not None:
-        wrong |= state.t + size != policy.grid[state.batch]
-    if wrong.any():
-        run = wrong.argmax()
-        raise ValueError(
-            f"{policy.name} allocated {allocation[run].tolist()} in batch {state.batch + 1}, with "
-            f"{left[run]} pulls left. No count may be negative, and they must add up to the "
-            "batch's size: at least 1, and at most what is left."
-        )
-    return policy.observe(state, allocation, bandit.draw(allocation, rng), rng)
+    pulls = next_batch(policy, state, rng)
+    return policy.observe(state, pulls, draw(bandit, pulls, rng), rng)
 
 
-def play_batches(
-    policy: Policy, bandit: Bandit, state: State, checkpoints: Ints, rng: Generator, report: Report
-) -> Block:
-    """Play every run of `state` to the horizon."""
-    runs = len(state.pulls)
-    curves = np.zeros((runs, len(checkpoints)), order="F")
-    batches = np.zeros(runs, dtype=np.int64)
+def play_batches(policy: Policy, play: Play) -> Block:
+    """Play every run to the horizon, all in step."""
+    state, block = play.start, Block.empty(play.start, play.checkpoints)
     while state.remaining.any():
-        batches += state.remaining > 0
-        before, state = state, play_batch(policy, bandit, state, rng)
-        record(curves, checkpoints, bandit, before, state)
-        report(state.t[0] / state.horizon)
-    return Block(state.pulls, state.totals, state.active, batches, curves)
-
-
-def record(curves: Floats, checkpoints: Ints, bandit: Bandit, before: State, after: State) -> None:
-    """Fill in the regret at the checkpoints inside a batch, whose pulls are evenly interleaved."""
-    first, last = np.searchsorted(checkpoints, [before.t.min(), after.t.max()], side="right")
-    if first == last:
-        return
-    regret = bandit.regret(after.pulls)
-    if checkpoints[first] == after.t.min() == after.t.max():  # the usual case, on a fixed grid
-        curves[:, first] = regret
-        return
-    slope = (regret - bandit.regret(before.pulls)) / np.maximum(after.t - before.t, 1)
-    times = checkpoints[first:last, None]
-    inside = (before.t < times) & (times <= after.t)
-    np.copyto(curves.T[first:last], regret - slope * (after.t - times), where=inside)
+        block.batches += state.remaining > 0
+        before, state = state, play_batch(policy, play.bandit, state, play.rng)
+        block.record_batch(play.bandit, before, state)
+        play.report(state.t[0] / state.horizon)
+    return block.ending_in(state)

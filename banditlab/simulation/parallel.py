@@ -1,15 +1,23 @@
 """Play the blocks of some jobs, here or on joblib's workers, and put their results together."""
 
-from collections.abc import Iterable, Iterator
+import pickle
+import sys
+import sysconfig
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
 from functools import partial
 
-import numpy as np
+lazy import cloudpickle
+lazy from joblib import Parallel, delayed, effective_n_jobs
 
 from ..validation import whole_number
+from .block import Block
 from .jobs import Job
-from .loop import Block
 from .progress import Progress
 from .results import Result
+
+type Task = tuple[Job, int]  # a job, and the number of one of its blocks
 
 
 def run_jobs(jobs: list[Job], workers: int, show_progress: bool) -> Iterator[Result]:
@@ -17,45 +25,71 @@ def run_jobs(jobs: list[Job], workers: int, show_progress: bool) -> Iterator[Res
     workers = _count(workers)
     for job in jobs:
         job.check_work(workers)
-    progress = Progress(sum(job.blocks for job in jobs), show_progress)
-    tasks = ((job, (j, b), progress) for j, job in enumerate(jobs) for b in range(job.blocks))
-    blocks: Iterable[Block]
-    if workers == 1:
-        blocks = (_play(*task) for task in tasks)
-    else:
-        from joblib import Parallel, delayed
-
-        # Compiled loops and NumPy let go of Python's lock, so threads serve and start at once.
-        prefer = "processes" if any(job.plain_python for job in jobs) else "threads"
-        parallel = Parallel(workers, prefer=prefer, return_as="generator")
-        blocks = parallel(delayed(_play)(*task) for task in tasks)
-    try:
-        keys = ((j, b) for j, job in enumerate(jobs) for b in range(job.blocks))
-        for block, (j, b) in zip(blocks, keys, strict=True):
-            job = jobs[j]
-            if b == 0:
-                whole_job = Block(*(_room_for(job.runs, part) for part in block))
-            for target, part in zip(whole_job, block, strict=True):
-                target[job.rows(b)] = part
-            progress.report((j, b), 1.0)
-            if b == job.blocks - 1:
+    tasks = [(job, block) for job in jobs for block in range(job.blocks)]
+    with closing(Progress(len(tasks), show_progress)) as progress:
+        blocks = _on_workers(tasks, workers, progress) if workers > 1 else iter(())
+        for job, number in tasks:
+            if number == 0:
+                record = Block.empty(job.start(job.runs), job.checkpoints)
+            record.put(job.rows(number), next(blocks, None) or _play(job, number, progress))
+            progress.report((id(job), number), 1.0)
+            if number == job.blocks - 1:
+                record.best_pulls /= job.runs
                 about = (job.policy.name, job.policy, job.bandit, job.horizon, job.seed)
-                yield Result(*about, job.checkpoints, *whole_job)
-    finally:
-        progress.close()
+                yield Result(*about, **vars(record))
 
 
-def _play(job: Job, key: tuple[int, int], progress: Progress) -> Block:
-    return job.play(key[1], partial(progress.report, key))
+def _play(job: Job, number: int, progress: Progress) -> Block:
+    return job.play(number, partial(progress.report, (id(job), number)))
 
 
-def _room_for(runs: int, part: np.ndarray) -> np.ndarray:
-    return np.empty((runs, *part.shape[1:]), dtype=part.dtype, order="F")
+def _on_workers(tasks: list[Task], workers: int, progress: Progress) -> Iterator[Block]:
+    """Yield the blocks in order, up to the first in which a learner's code changed its own state.
+
+    Later runs may depend on that change, so they are left for the caller to play one after another.
+    """
+    packed = {job: _packed(job) for job, number in tasks if job.plain_python and number == 0}
+    calls = (
+        delayed(_play_packed)(packed[job], number)
+        if job in packed
+        else delayed(_play)(job, number, progress)
+        for job, number in tasks
+    )
+    # Compiled loops and NumPy let go of Python's lock, so threads serve and start at once.
+    blocks = Parallel(workers, prefer="processes" if packed else "threads", return_as="generator")(
+        calls
+    )
+    for block in blocks:
+        if block is None:
+            with warnings.catch_warnings(action="ignore"):  # that tasks are cancelled
+                blocks.close()
+            return
+        yield block
+
+
+def _packed(job: Job) -> bytes:
+    """Pickle a job with the user's own modules as they are now, not as a worker would import them."""
+    installed = (sys.prefix, sys.base_prefix, *sysconfig.get_paths().values())
+    with ExitStack() as undo:
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__") or ""
+            own = (
+                file.endswith(".py") and not file.startswith(installed) and "-packages" not in file
+            )
+            if own and name.partition(".")[0] != "banditlab" and name == module.__name__:
+                cloudpickle.register_pickle_by_value(module)
+                undo.callback(cloudpickle.unregister_pickle_by_value, module)
+        return cloudpickle.dumps(job)
+
+
+def _play_packed(packed: bytes, number: int) -> Block | None:
+    job = pickle.loads(packed)
+    before = _packed(job)
+    block = _play(job, number, Progress(1, show=False))
+    return block if _packed(job) == before else None
 
 
 def _count(workers: int) -> int:
     if workers == -1:
-        from joblib import effective_n_jobs
-
         return int(effective_n_jobs(-1))
     return whole_number("workers", workers)

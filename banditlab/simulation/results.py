@@ -1,17 +1,15 @@
 """What a simulation returns."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import pandas as pd
 
 from ..arrays import Floats, Ints, Mask
 from ..bandits import Bandit
 from ..policies import Policy
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +28,8 @@ class Result:
         How many batches each run took.
     curves : array of shape (runs, C)
         Pseudo-regret at the checkpoints. A batch's pulls count as evenly interleaved.
+    best_pulls : array of shape (C,)
+        The mean number of pulls of a best arm, by each checkpoint.
 
     Examples
     --------
@@ -51,6 +51,7 @@ class Result:
     active: Mask
     batches: Ints
     curves: Floats
+    best_pulls: Floats
 
     @property
     def runs(self) -> int:
@@ -65,7 +66,20 @@ class Result:
     @property
     def realised_regret(self) -> Floats:
         """Each run's T · (best mean) − (rewards received). Luck can make it negative."""
-        return self.horizon * self.bandit.means.max() - self.totals.sum(axis=-1)
+        return self.horizon * self.bandit.means.max(axis=-1) - self.totals.sum(axis=-1)
+
+    @property
+    def average_reward(self) -> Floats:
+        """The mean reward of the arms pulled since the checkpoint before, at each checkpoint."""
+        return self.bandit.means.max(axis=-1).mean() - self._a_pull(self.curves.mean(axis=0))
+
+    @property
+    def best_share(self) -> Floats:
+        """The share of pulls that went to a best arm since the checkpoint before, likewise."""
+        return self._a_pull(self.best_pulls)
+
+    def _a_pull(self, running_total: Floats) -> Floats:
+        return np.diff(running_total, prepend=0) / np.diff(self.checkpoints, prepend=0)
 
     @property
     def mean(self) -> float:
@@ -87,16 +101,12 @@ class Result:
 
     def to_frame(self) -> pd.DataFrame:
         """Return a table with a row for each run: its regret, its batches and each arm's pulls."""
-        import pandas as pd
-
         pulls = {f"pulls_{arm}": column for arm, column in enumerate(self.pulls.T)}
         about = {"policy": self.name, "run": np.arange(self.runs)}
         return pd.DataFrame({**about, "regret": self.regret, "batches": self.batches, **pulls})
 
     def curve_frame(self) -> pd.DataFrame:
         """Return a table with a row for each checkpoint `t`, and the columns of `summary`."""
-        import pandas as pd
-
         return pd.DataFrame({"policy": self.name, "t": self.checkpoints, **_summary(self.curves)})
 
     def __repr__(self) -> str:
@@ -117,8 +127,6 @@ class Comparison(dict[str, Result]):
 
     def to_frame(self) -> pd.DataFrame:
         """Return a table with a row for each policy, and the columns of `Result.summary`."""
-        import pandas as pd
-
         return pd.DataFrame([{"policy": name, **result.summary()} for name, result in self.items()])
 
     def __repr__(self) -> str:

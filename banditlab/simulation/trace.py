@@ -1,18 +1,17 @@
 """One run, a batch at a time, with everything that happened."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
+lazy import pandas as pd
 
 from ..arrays import Floats, Ints, Mask
-from ..bandits import Bandit
+from ..bandits import Bandit, check_one_instance
 from ..policies import PolicyLike, as_policy
+from .costs import decisions
 from .jobs import resolve_seed
 from .loop import initial_state, play_batch
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_STEPS = 10**6
 
@@ -77,10 +76,11 @@ class Run:
     ) -> None:
         self.policy, self.bandit, self.seed = as_policy(policy), bandit, resolve_seed(seed)
         self.state = initial_state(self.policy, bandit, horizon)
+        check_one_instance(bandit, "Run")
         self.horizon = self.state.horizon
         self.steps: list[Step] = []
         self._rng = np.random.default_rng(self.seed)
-        self._check_length(self.policy.calls(self.state) if self.policy.grid else 0)
+        self._check_length(decisions(self.policy, self.state) if self.policy.grid else 0)
 
     @property
     def done(self) -> bool:
@@ -111,15 +111,13 @@ class Run:
 
     def finish(self) -> Self:
         """Play all the remaining batches."""
-        self._check_length(0 if self.policy.grid else self.policy.calls(self.state))
+        self._check_length(0 if self.policy.grid else decisions(self.policy, self.state))
         while not self.done:
             self.step()
         return self
 
     def to_frame(self) -> pd.DataFrame:
         """Return the steps so far as a table, with a row for each batch and arm."""
-        import pandas as pd
-
         arms = self.bandit.arms
         table = {
             name: np.ravel([np.broadcast_to(getattr(step, name), arms) for step in self.steps])
@@ -129,8 +127,8 @@ class Run:
         frame.insert(3, "arm", np.tile(np.arange(arms), len(self.steps)))
         return frame
 
-    def _check_length(self, decisions: int) -> None:
-        if decisions > MAX_STEPS:
+    def _check_length(self, steps: int) -> None:
+        if steps > MAX_STEPS:
             raise ValueError(
                 f"horizon={self.horizon:,} is too long to trace {self.policy.name} pull by pull: "
                 f"the limit is {MAX_STEPS:,}. Use bl.simulate with checkpoints instead."

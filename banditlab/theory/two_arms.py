@@ -11,14 +11,16 @@ for every gap.
 
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.special import ndtr
 
 from ..arrays import Floats
 from ..grids import Grid
-from ..policies import Elimination, Policy, State
+from ..policies import BaSE, BatchedETC, Elimination, State
+from ..simulation.shortcuts import exact_class
 from ..validation import positive
 from .arguments import at_least, plain
 
@@ -28,21 +30,12 @@ NODES, WEIGHTS = np.polynomial.legendre.leggauss(12)
 MAX_NODES = 10**7  # over all batch ends
 
 
-def follows(policy: Policy, kind: type[Policy]) -> bool:
-    """Whether a policy is of this kind, and has not overridden how the kind plays."""
-    moves = ("allocate", "batch_size", "split", "survivors", "observe")
-    return isinstance(policy, kind) and all(
-        getattr(type(policy), move) is getattr(kind, move) for move in moves
-    )
+# The exact classes that split evenly, and drop an arm by a threshold that ignores the rewards.
+EVEN_ELIMINATION = (BaSE, BatchedETC)
 
 
-def is_static_elimination(policy: Policy) -> TypeGuard[Elimination]:
-    """Whether a policy eliminates by a threshold alone, on a grid."""
-    return follows(policy, Elimination) and policy.grid is not None
-
-
-def two_armed_regret(policy: Policy, gap: ArrayLike, sd: float = 1.0) -> Any:
-    r"""The exact regret of an `Elimination` policy with a grid, for one gap or a whole curve.
+def two_armed_regret(policy: Elimination, gap: ArrayLike, sd: float = 1.0) -> Any:
+    r"""The exact regret of `BaSE` or `BatchedETC`, for one gap or a whole curve.
 
     The worse arm gets half of each batch in which both arms play, and all that follows a batch
     end at which the best arm is dropped:
@@ -57,9 +50,9 @@ def two_armed_regret(policy: Policy, gap: ArrayLike, sd: float = 1.0) -> Any:
     >>> bl.theory.two_armed_regret(policy, gap=[0.0, 0.1, 1.0]).round(1)
     array([  0. , 484.6, 242. ])
     """
-    if not is_static_elimination(policy):
+    if exact_class(policy) not in EVEN_ELIMINATION:
         raise ValueError(
-            f"policy must be an elimination policy with a grid, such as BaSE, got {policy!r}. "
+            f"policy must be BaSE or BatchedETC, got {policy!r}, which has no exact method. "
             "Use bl.simulate for any other."
         )
     gaps, sd = at_least("gap", gap, 0), positive("sd", sd)
@@ -72,34 +65,23 @@ def two_armed_regret(policy: Policy, gap: ArrayLike, sd: float = 1.0) -> Any:
 
 def _looks(policy: Elimination, grid: Grid, sd: float) -> tuple[list[int], list[float]]:
     """The batch ends at which an arm can be dropped, and the policy's thresholds there."""
-    start = State.start(2, 2, grid.horizon, sd)
+    start = State.start(1, 2, grid.horizon, sd)
     policy.check(start)
     ends: list[int] = []
     cuts: list[float] = []
     for batch, t in enumerate(grid[:-1], start=1):
         if t < 2:  # an arm is still untried, so chance alone picks the leader
             continue
-        # Two runs that differ in their rewards, and in which arm had the spare pull.
-        pulls = np.array([[t // 2, t - t // 2], [t - t // 2, t // 2]])
-        state = replace(start, pulls=pulls, totals=pulls * [[0, 0], [sd, -sd / 3]], batch=batch)
+        state = replace(start, pulls=np.array([[t // 2, t - t // 2]]), batch=batch)
         if policy.commits(state):
             return [*ends, t], [*cuts, 0.0]
-        cut, other = np.broadcast_to(policy.threshold(state), 2)
-        if not np.array_equal(cut, other, equal_nan=True):
-            raise ValueError(
-                f"The threshold of {policy!r} depends on the rewards or on the order of the arms, "
-                "so there is no exact method. Use bl.simulate."
-            )
-        if cut < np.inf:
-            ends.append(t)
-            cuts.append(max(cut / sd, 0.0))
+        ends.append(t)
+        cuts.append(policy.threshold(state)[0] / sd)
     return ends, cuts
 
 
 def _worse_arm_pulls(ends: list[int], cuts: list[float], horizon: int, gaps: Floats) -> Floats:
     """The mean number of pulls of the worse arm, for each gap."""
-    from scipy.special import ndtr
-
     if not ends or not len(gaps):
         return np.full(len(gaps), horizon / 2)
     errors = [np.sqrt(1 / (t // 2) + 1 / (t - t // 2)) for t in ends]

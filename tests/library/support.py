@@ -1,5 +1,7 @@
 """What the library's tests share: every kind of policy, and agreement within sampling error."""
 
+from functools import partial
+
 import numpy as np
 
 import banditlab as bl
@@ -27,11 +29,13 @@ SEQUENTIAL = {
     "etc": bl.ExploreThenCommit(2),
     "leader": bl.FollowTheLeader(),
     "epsilon": bl.EpsilonGreedy(0.2),
+    "epsilon from zero": bl.EpsilonGreedy(0.2, initial=0),
     "ucb1": bl.UCB1(),
     "klucb": bl.KLUCB(),
     "thompson": bl.Thompson(),
     "elimination": bl.SuccessiveElimination(gamma=0.2),
     "formula": bl.IndexPolicy(optimist),
+    "uncompiled function": bl.IndexPolicy(partial(optimist)),
     "function": bl.PullPolicy(plain_optimist),
 }
 
@@ -44,6 +48,7 @@ POLICIES = {
     "batched two-armed": bl.BatchedETC,
     "doubling": lambda grid: bl.DoublingThompson(),
     "geometric": lambda grid: bl.GeometricElimination(3),
+    "design": lambda grid: bl.design.Design(grid, [2.0] * (len(grid) - 2)),
     "batch function": lambda grid: bl.BatchPolicy(scatter, grid),
 }
 

@@ -42,6 +42,16 @@ VALUE_ERRORS = {
     "too long to trace": lambda: bl.Run(bl.UCB1(), GAUSSIAN, 1e9).finish(),
     "Use fewer runs, a shorter horizon": lambda: bl.simulate(bl.UCB1(), GAUSSIAN, 1e9, runs=1e4),
     "checkpoints=1 to keep only": lambda: bl.simulate(bl.Greedy(), GAUSSIAN, 9, runs=1e13),
+    "runs=5 does not match the bandit's 3 rows": lambda: bl.simulate(
+        bl.UCB1(), bl.GaussianBandit(np.eye(3)), 9, runs=5
+    ),
+    "means[1, 0] of a Bernoulli bandit": lambda: bl.BernoulliBandit([[0, 1], [2, 0]]),
+    "one for each of 2 arms, got [1]": lambda: bl.GaussianBandit([0, 1], sd=[1]),
+    "samples[1][0] must be finite": lambda: bl.EmpiricalBandit([[1], np.array([np.nan])]),
+    "samples[0] must be a list of rewards": lambda: bl.EmpiricalBandit([[], [1]]),
+    "with 100,000 arms the limit": lambda: bl.simulate(
+        bl.Batched(bl.Thompson(), range(10**6, 10**8, 10**6)), bl.GaussianBandit(np.zeros(10**5))
+    ),
     "gap must hold at least one value": lambda: bl.sweep(print, gap=[]),
 }
 TYPE_ERRORS = {

@@ -67,7 +67,8 @@ def test_the_units_of_reward_do_not_matter(name):
             for means, sd in [(bandit.means, 1), (bandit.means * 100, 100), (bandit.means - 64, 1)]
         )
         np.testing.assert_allclose(scaled, 100 * plain)
-        np.testing.assert_allclose(shifted, plain)
+        if "from zero" not in name:  # its first estimate is in the rewards' units
+            np.testing.assert_allclose(shifted, plain)
 
 
 def test_the_quick_loops_agree_with_the_batch_loop(name):
@@ -81,3 +82,4 @@ def test_the_quick_loops_agree_with_the_batch_loop(name):
         result = bl.simulate(policy, bandit, 40, runs, seed=5)
         assert_same_mean(result.pulls, state.pulls)
         assert_same_mean(result.totals, state.totals)
+        assert result.best_pulls[-1] == pytest.approx(result.pulls[:, 0].mean())

@@ -91,6 +91,24 @@ def test_beta_chances_match_adaptive_quadrature(a, b):
     np.testing.assert_allclose(found, [chance(arm) for arm in range(3)], atol=5e-5)
 
 
+@pytest.mark.parametrize("arms", [10, 1_000])
+def test_chances_hold_for_many_arms_of_any_widths(arms, rng):
+    sd = 10 ** rng.uniform(-2, 0, arms)
+    mean = rng.normal(2 - 2 * sd, sd)
+    x = np.linspace(1, 9, 8_001)[:, None]
+    log_cdf = stats.norm.logcdf(x, mean, sd)
+    others = log_cdf.sum(axis=1, keepdims=True) - log_cdf
+    expected = np.trapezoid(stats.norm.pdf(x, mean, sd) * np.exp(others), x, axis=0)
+    np.testing.assert_allclose(gaussian_chances(mean[None], sd[None])[0], expected, atol=5e-5)
+
+
+def test_on_clicks_base_takes_the_noise_that_they_show():
+    seen = state([10_000, 10_000], [200, 400], horizon=80_000, binary=True)
+    threshold = np.sqrt(0.03 * 0.97 * np.log(160_000) / 10_000)
+    assert bl.BaSE([20_000, 80_000]).threshold(seen) == pytest.approx(threshold)
+    assert bl.UCB1().radius(seen)[0, 0] == pytest.approx(np.sqrt(2 * np.log(20_000) / 10_000))
+
+
 @pytest.mark.parametrize("size", [10, 10**12])
 def test_a_thompson_batch_follows_the_posterior(size, rng):
     seen = state([4, 16], [2, 0], runs=2_000)

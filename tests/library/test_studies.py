@@ -109,7 +109,7 @@ def test_a_sweep_has_a_row_for_each_combination():
 
 
 def test_a_trace_tells_the_whole_run():
-    run = bl.Run(bl.BaSE([4, 60, 100]), SURE, seed=0).finish()
+    run = bl.Run(bl.BaSE([4, 60, 100], sd=1), SURE, seed=0).finish()
     table = run.to_frame().query("arm == 1")
     assert table["allocation"].tolist() == [2, 28, 0] and table["regret"].tolist() == [2, 30, 30]
     assert table["dropped"].tolist() == [False, True, False]
@@ -148,7 +148,7 @@ def test_long_work_shows_a_bar_and_can_be_interrupted(workers, monkeypatch):
             bars.append("closed")
 
     monkeypatch.setattr(progress, "PATIENCE", 0)
-    monkeypatch.setattr("tqdm.auto.tqdm", Bar)
+    monkeypatch.setattr("banditlab.simulation.progress.tqdm", Bar)
     before = set(threading.enumerate())
     with pytest.raises(KeyboardInterrupt):
         bl.simulate(bl.UCB1(), GAUSSIAN, 10**9, runs=64, workers=workers)
@@ -161,13 +161,14 @@ def test_long_work_shows_a_bar_and_can_be_interrupted(workers, monkeypatch):
 INTERRUPTS = """
 import signal
 import banditlab as bl
-from banditlab.simulation import sequential
+from banditlab.simulation.compiled import drivers
 
-sequential.SLICE = 1  # so that most interrupts land at the door of the compiled code
+drivers.SLICE = 1  # so that most interrupts land at the door of the compiled code
 bandit, heard = bl.GaussianBandit([0, 0]), 0
 signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
-for policy in bl.UCB1(), bl.SuccessiveElimination(), bl.Batched(bl.UCB1(), range(1, 10**5 + 1)):
+for policy in bl.UCB1(), bl.SuccessiveElimination(), bl.Batched(lambda mean: mean, range(1, 10**5 + 1)):
     bl.simulate(bl.UCB1(), bandit, 10), bl.simulate(bl.SuccessiveElimination(), bandit, 10)
+    bl.simulate(lambda mean: mean, bandit, 10)
     for attempt in range(40):
         try:
             signal.setitimer(signal.ITIMER_REAL, 0.005 + attempt / 9_000)
@@ -178,6 +179,7 @@ print(heard > 100, signal.getsignal(signal.SIGINT) is signal.default_int_handler
 """
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no timer signal")
 def test_an_interrupt_never_crashes_or_hangs_the_process():
     command = [sys.executable, "-c", INTERRUPTS]
     done = subprocess.run(command, capture_output=True, text=True, timeout=200)

@@ -1,38 +1,13 @@
-"""The lecture's three algorithms: only explore, only exploit, and one after the other."""
+"""Test every arm, then keep to the winner."""
 
 import numpy as np
 from numpy.random import Generator
 
 from ..arrays import Ints, Mask
-from ..grids import Grid
 from ..validation import whole_number
-from .policy import Policy, State
-from .splitting import leaders, pick_one, split_at_random
-
-
-class Random(Policy):
-    """Draw the arm of every pull uniformly. It needs no feedback, so a run is one batch.
-
-    Examples
-    --------
-    >>> result = bl.simulate(bl.Random(), bl.GaussianBandit([1, 0]), horizon=10**12, seed=0)
-    >>> round(result.mean / 10**12, 3)
-    0.5
-    """
-
-    sequential = True
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def fixed_ends(self, state: State) -> Grid:
-        return Grid([state.horizon])
-
-    def batch_size(self, state: State) -> Ints:
-        return state.remaining
-
-    def split(self, state: State, size: Ints, rng: Generator) -> Ints:
-        return split_at_random(size, state.arms, rng)
+from .policy import Policy, check_pulls_each
+from .splitting import leaders, pick_one
+from .state import State
 
 
 class ExploreThenCommit(Policy):
@@ -52,10 +27,7 @@ class ExploreThenCommit(Policy):
         self.n = whole_number("n", n)
 
     def check(self, state: State) -> None:
-        self.check_pulls_each(state, self.n)
-
-    def fixed_ends(self, state: State) -> Grid:
-        return Grid(sorted({self.n * state.arms, state.horizon}))
+        check_pulls_each(self, state, self.n)
 
     def batch_size(self, state: State) -> Ints:
         to_explore = np.minimum((self.n - state.tau) * state.arms, state.remaining)

@@ -3,23 +3,33 @@
 import numpy as np
 from numba import njit, types
 from numpy.random import Generator
+from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Mask
-from ..policies.compiling import GENERATOR, SCORER, VECTOR, Scorer
-from .noise import Words, fill_normal, fill_uniform
+from ...arrays import Floats, Ints, Mask
+from .scorers import GENERATOR, SCORER, VECTOR, Scorer
+
+# Each arm's means and gaps for all the runs; Gaussian arms' sds; and samples, with each arm's start.
+type Rewards = tuple[Floats, Floats, Floats, Floats, Ints]
+COUNTS, TABLE = types.int64[::1], types.float64[:, ::1]
+REWARDS = types.Tuple([VECTOR, VECTOR, VECTOR, VECTOR, COUNTS])
 
 # Flags on a run's leading arm: none; another arm equals it; some index is NaN.
 CLEAR, TIED, BROKEN = np.uint64(0), np.uint64(2**61), np.uint64(2**62)
 
 
 @njit(inline="always")
-def _reward(mean: float, sd: float, binary: bool, noise: float) -> float:
-    """Return one reward, from uniform noise if it is binary and from normal noise if not."""
-    return np.float64(noise < mean) if binary else mean + sd * noise
+def _reward(rewards: Rewards, arm: int, place: int, rng: Generator) -> float:
+    """Draw one reward of an arm, whose mean in this run is at `place`."""
+    means, _, sds, samples, starts = rewards
+    if len(sds):
+        return means[place] + sds[arm] * rng.standard_normal()
+    if len(samples):
+        return samples[starts[arm] + int(rng.random() * (starts[int(arm) + 1] - starts[arm]))]
+    return np.float64(rng.random() < means[place])
 
 
 @njit(cache=True, nogil=True)
-def _choose(index: Floats, best: Floats, chosen: Words, rng: Generator) -> bool:
+def _choose(index: Floats, best: Floats, chosen: NDArray[np.uint64], rng: Generator) -> bool:
     """Fill `chosen` with each run's highest arm, ties at random. Return False on a NaN."""
     runs = np.uint64(len(chosen))  # unsigned positions spare Numba its test for negative ones
     arms = np.uint64(len(index)) // runs
@@ -49,11 +59,9 @@ def _choose(index: Floats, best: Floats, chosen: Words, rng: Generator) -> bool:
 
 @njit(
     types.int64(
-        *(types.FunctionType(SCORER), VECTOR, types.float64),
-        *(VECTOR, VECTOR, types.float64, types.boolean),
-        *(VECTOR, VECTOR, VECTOR, VECTOR),
-        *(types.int64, types.int64, types.int64[::1], types.float64[:, ::1]),
-        *(GENERATOR, types.uint64[::1]),
+        *(types.FunctionType(SCORER), VECTOR, types.float64, types.int64),
+        *(REWARDS, COUNTS, TABLE, VECTOR, GENERATOR),
+        *(TABLE, types.int64, types.int64, types.boolean),
     ),
     cache=True,
     nogil=True,
@@ -63,59 +71,54 @@ def pull_highest(
     score: Scorer,
     constants: Floats,
     epsilon: float,
-    true_means: Floats,
-    gaps: Floats,
-    sd: float,
-    binary: bool,
-    mean: Floats,
-    n: Floats,
-    total: Floats,
-    index: Floats,
-    start: int,
-    stop: int,
+    first_pulls: int,
+    rewards: Rewards,
     checkpoints: Ints,
     curves: Floats,
+    best_pulls: Floats,
     rng: Generator,
-    words: Words,
+    seen: Floats,
+    start: int,
+    stop: int,
+    scored: bool,
 ) -> int:
     """Advance many runs of an index policy in lockstep, from `start` pulls to `stop`.
 
-    `mean`, `n`, `total` and `index` hold all runs of one arm after another. One call then scores
-    them all, and the processor compares several runs at a time. Return the pulls made, which fall
-    short of `stop` if an index is NaN.
+    Each row of `seen` holds all runs of one arm after another. One call then scores them all,
+    unless they are `scored` already, and the processor compares several runs at a time. Return the
+    pulls made, which fall short of `stop` if an index is NaN.
     """
-    arms, runs = np.uint64(len(true_means)), np.uint64(curves.shape[1])
-    best, draws, chosen = np.empty(runs), np.empty(runs), np.empty(runs, dtype=np.uint64)
+    mean, n, total, index, gaps = seen[0], seen[1], seen[2], seen[3], rewards[1]
+    runs = np.uint64(curves.shape[1])
+    arms = np.uint64(len(n)) // runs
+    best, chosen = np.empty(runs), np.empty(runs, dtype=np.uint64)
     checkpoint = np.searchsorted(checkpoints, start + 1)
     for t in range(start, stop):
-        starting = t < len(true_means)
-        if starting:  # every arm is pulled once, in random order
+        if t < first_pulls:  # every arm is pulled once, in random order
             for i in range(runs * arms):
                 index[i] = -n[i]
-        else:
+        elif not scored:
             score(mean, n, total, float(t), constants, rng, index)
         if not _choose(index, best, chosen, rng):
             return t
-        if epsilon > 0 and not starting:
-            fill_uniform(words, draws)
+        if epsilon > 0 and t >= first_pulls:
             for run in range(runs):
-                if draws[run] < epsilon:
+                if rng.random() < epsilon:
                     chosen[run] = rng.random() * arms
 
-        if binary:
-            fill_uniform(words, draws)
-        else:
-            fill_normal(words, draws)
         for run in range(runs):
-            reward = _reward(true_means[chosen[run]], sd, binary, draws[run])
             i = chosen[run] * runs + run
-            count, paid = n[i] + 1, total[i] + reward
+            count, paid = n[i] + 1, total[i] + _reward(rewards, chosen[run], i, rng)
             n[i], total[i], mean[i] = count, paid, paid / count
 
         if t + 1 == checkpoints[checkpoint]:
+            curves[checkpoint], hits = 0.0, 0.0
             for arm in range(arms):
                 for run in range(runs):
-                    curves[checkpoint, run] += n[arm * runs + run] * gaps[arm]
+                    i = arm * runs + run
+                    curves[checkpoint, run] += n[i] * gaps[i]
+                    hits += n[i] * (gaps[i] == 0)
+            best_pulls[checkpoint] = hits
             checkpoint += 1
     return stop
 
@@ -123,9 +126,7 @@ def pull_highest(
 @njit(cache=True, nogil=True, error_model="numpy")
 def pull_in_rounds(
     width: float,
-    true_means: Floats,
-    sd: float,
-    binary: bool,
+    rewards: Rewards,
     pulls: Ints,
     totals: Floats,
     active: Mask,
@@ -148,8 +149,7 @@ def pull_in_rounds(
             best, worst = -np.inf, np.inf
             for arm in alive:
                 pulls[run, arm] += 1
-                noise = rng.random() if binary else rng.standard_normal()
-                sums[arm] += _reward(true_means[arm], sd, binary, noise)
+                sums[arm] += _reward(rewards, arm, arm * len(pulls) + run, rng)
                 best, worst = max(best, sums[arm]), min(worst, sums[arm])
             left, tau = left - len(alive), tau + 1
             cut = width * np.sqrt(tau)  # the threshold on means, times τ
