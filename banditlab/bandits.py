@@ -162,7 +162,7 @@ class EmpiricalBandit(Bandit):
     def __init__(self, samples: Iterable[Iterable[float]]) -> None:
         if not isinstance(samples, Iterable) or hasattr(samples, "keys"):
             raise TypeError(
-                f"samples must be a list that holds each arm's rewards, got a {type(samples).__name__}"
+                f"samples must be a list of each arm's rewards, got a {type(samples).__name__}"
             )
         self.samples = [numbers(f"samples[{arm}]", values) for arm, values in enumerate(samples)]
         for arm, values in enumerate(self.samples):

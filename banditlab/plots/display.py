@@ -69,5 +69,7 @@ def bundle(picture: Image.Image, alt: str, width: int, footer: str = "") -> dict
     file = io.BytesIO()
     picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(file, "png")
     png, alt = base64.b64encode(file.getvalue()).decode(), check_alt(alt)
-    image = f'<img alt="{html.escape(alt)}" width="{width}" src="data:image/png;base64,{png}">'
+    size = f'width="{width}" style="min-width: {min(width, 520)}px"'  # any narrower, and it scrolls
+    image = f'<img alt="{html.escape(alt)}" {size} src="data:image/png;base64,{png}">'
+    image = f'<div style="overflow-x: auto">{image}</div>'
     return {"text/html": image + footer, "image/png": png, "text/plain": f"<Figure: {alt}>"}

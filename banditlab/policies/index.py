@@ -1,5 +1,7 @@
 """Give each arm a score, its index, and pull the highest."""
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 

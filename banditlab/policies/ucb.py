@@ -37,7 +37,11 @@ class UCB1(IndexPolicy):
 
 def kl_ucb(mean: float, n: float, t: float) -> float:
     """KL-UCB's index: the largest q with n · kl(mean, q) ≤ log t."""
-    p, level = mean, np.log(t) / n
+    return kl_upper_bound(mean, np.log(t) / n)
+
+
+def kl_upper_bound(p: float, level: float) -> float:
+    """Return the largest q with kl(p, q) ≤ level."""
     if p >= 1 or level <= 0:
         return p
     entropy = -p * np.log(p) - (1 - p) * np.log(1 - p) if p > 0 else 0.0

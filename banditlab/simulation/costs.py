@@ -19,7 +19,7 @@ from ..policies.index import formula_arguments
 
 
 class Limits(NamedTuple):
-    """The most decisions in one run, and in one worker's share of the runs: about an hour's work."""
+    """The most decisions in one run, and in one worker's share: an hour's work or so."""
 
     run: int
     worker: int

@@ -65,8 +65,8 @@ class Job:
         if self.decisions > limits.run:
             raise ValueError(
                 f"horizon={self.horizon:,} is too long for {policy.name}, which decides pull "
-                f"by pull: its limit is {limits.run:,}. Shorten the horizon, or use a batched policy "
-                "such as bl.BaSE or bl.Batched(bl.UCB1(), grid), whose cost does not grow with it."
+                f"by pull: its limit is {limits.run:,}. Shorten the horizon, or use a batched "
+                "policy such as bl.BaSE or bl.Batched(bl.UCB1(), grid), whose cost stays level."
             )
         work, limit = self.decisions * self.runs, limits.worker // costs.arms_weight(policy, arms)
         if work > limit * workers:
@@ -78,7 +78,7 @@ class Job:
         formula = isinstance(getattr(policy, "policy", policy), IndexPolicy)
         if formula and self.plain_python and work * arms > SLOW:
             warnings.warn(
-                f"{policy.name} runs in plain Python, where its {work * arms:,} calls will be slow. "
+                f"{policy.name} runs in plain Python, where its {work * arms:,} calls are slow. "
                 "A formula is compiled if it only reads numbers, and uses arithmetic, `if`, `rng`, "
                 "and functions such as sqrt, log and min. Fewer runs would also help.",
                 skip_file_prefixes=(str(Path(__file__).parents[1]),),
@@ -132,8 +132,8 @@ def _runs(asked: int | None, bandit: Bandit) -> int:
     runs = (bandit.instances or RUNS) if asked is None else whole_number("runs", asked)
     if bandit.instances not in (None, runs):
         raise ValueError(
-            f"runs={asked} does not match the bandit's {bandit.instances:,} rows of means: each run "
-            "plays its own row. Leave runs out, or repeat the rows with np.repeat."
+            f"runs={asked} does not match the bandit's {bandit.instances:,} rows of means: each "
+            "run plays its own row. Leave runs out, or repeat the rows with np.repeat."
         )
     return runs
 

@@ -36,7 +36,7 @@ def initial_state(policy: Policy, bandit: Bandit, horizon: int | None) -> State:
     if not hasattr(bandit, "sd"):
         raise TypeError(
             f"{type(bandit).__name__} must state its noise, on which policies rely. Give it an "
-            "attribute sd: the largest standard deviation of one reward, or 1 for rewards of 0 or 1."
+            "attribute sd: the largest standard deviation of one reward, or 1 for 0/1 rewards."
         )
     if horizon is None:
         if policy.grid is None:

@@ -68,7 +68,7 @@ def _on_workers(tasks: list[Task], workers: int, progress: Progress) -> Iterator
 
 
 def _packed(job: Job) -> bytes:
-    """Pickle a job with the user's own modules as they are now, not as a worker would import them."""
+    """Pickle a job with the user's own modules as they are now, not as they are on disk."""
     installed = (sys.prefix, sys.base_prefix, *sysconfig.get_paths().values())
     with ExitStack() as undo:
         for name, module in list(sys.modules.items()):

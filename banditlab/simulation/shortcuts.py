@@ -68,10 +68,13 @@ def _with_compiled_formula(policy: Policy, state: State) -> Policy:
         rule = _with_compiled_formula(policy.policy, state)
         policy = copy(policy)
         policy.policy = rule
-    elif isinstance(policy, IndexPolicy) and policy.evaluator is one_by_one:
-        if compiled.translate(policy.formula(state), formula_arguments(policy, state)):
-            policy = copy(policy)
-            policy.evaluator = compiled.evaluate
+    elif (
+        isinstance(policy, IndexPolicy)
+        and policy.evaluator is one_by_one
+        and compiled.translate(policy.formula(state), formula_arguments(policy, state))
+    ):
+        policy = copy(policy)
+        policy.evaluator = compiled.evaluate
     return policy
 
 

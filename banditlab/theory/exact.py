@@ -10,13 +10,13 @@ from ..simulation.shortcuts import exact_class
 from .etc_formulas import etc_regret
 from .two_arms import EVEN_ELIMINATION, two_armed_regret
 
-# Takes the policy, the bandit and the horizon, and returns None for a bandit that it does not cover.
+# Takes the policy, the bandit and the horizon, and returns None for a bandit beyond it.
 type Method = Callable[[Any, Bandit, int], float | None]
 _METHODS: dict[type | None, Method] = {}
 
 
 def register(*classes: type[Policy]) -> Callable[[Method], Method]:
-    """Return a decorator that makes a function the exact method of these classes, not of subclasses."""
+    """Make the decorated function the exact method of these classes, but not of subclasses."""
 
     def add(method: Method) -> Method:
         _METHODS.update(dict.fromkeys(classes, method))
@@ -45,9 +45,9 @@ def _two_arms(policy: Elimination, bandit: Bandit, horizon: int) -> float | None
 def exact_regret(policy: Policy, bandit: Bandit, horizon: int | None = None) -> float:
     r"""The expected regret :math:`R(T) = \sum_a \Delta_a \mathbb E[N_a(T)]`, to six digits or more.
 
-    It covers `Random` on any bandit; `Greedy` and `ExploreThenCommit` on Bernoulli arms, or Gaussian
-    ones with one sd; and `BaSE` and `BatchedETC` on two such Gaussian arms. A subclass may play
-    otherwise, so it is not covered. The horizon defaults to the end of the policy's grid.
+    It covers `Random` on any bandit; `Greedy` and `ExploreThenCommit` on Bernoulli arms, or
+    Gaussian ones with one sd; and `BaSE` and `BatchedETC` on two such Gaussian arms. A subclass may
+    play otherwise, so it is not covered. The horizon defaults to the end of the policy's grid.
 
     Raises
     ------

@@ -166,7 +166,8 @@ from banditlab.simulation.compiled import drivers
 drivers.SLICE = 1  # so that most interrupts land at the door of the compiled code
 bandit, heard = bl.GaussianBandit([0, 0]), 0
 signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
-for policy in bl.UCB1(), bl.SuccessiveElimination(), bl.Batched(lambda mean: mean, range(1, 10**5 + 1)):
+own = bl.Batched(lambda mean: mean, range(1, 10**5 + 1))
+for policy in bl.UCB1(), bl.SuccessiveElimination(), own:
     bl.simulate(bl.UCB1(), bandit, 10), bl.simulate(bl.SuccessiveElimination(), bandit, 10)
     bl.simulate(lambda mean: mean, bandit, 10)
     for attempt in range(40):

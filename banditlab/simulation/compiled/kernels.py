@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ...arrays import Floats, Ints, Mask
 from .scorers import GENERATOR, SCORER, VECTOR, Scorer
 
-# Each arm's means and gaps for all the runs; Gaussian arms' sds; and samples, with each arm's start.
+# Each arm's means and gaps in all the runs; Gaussian arms' sds; samples, and each arm's start.
 type Rewards = tuple[Floats, Floats, Floats, Floats, Ints]
 COUNTS, TABLE = types.int64[::1], types.float64[:, ::1]
 REWARDS = types.Tuple([VECTOR, VECTOR, VECTOR, VECTOR, COUNTS])
@@ -17,7 +17,7 @@ REWARDS = types.Tuple([VECTOR, VECTOR, VECTOR, VECTOR, COUNTS])
 CLEAR, TIED, BROKEN = np.uint64(0), np.uint64(2**61), np.uint64(2**62)
 
 
-@njit(inline="always")
+@njit(forceinline=True, _nrt=False)  # counting references would cost ten times the draw
 def _reward(rewards: Rewards, arm: int, place: int, rng: Generator) -> float:
     """Draw one reward of an arm, whose mean in this run is at `place`."""
     means, _, sds, samples, starts = rewards

@@ -15,7 +15,7 @@ from numpy.random import Generator
 
 from ...arrays import Floats
 from ...policies.formulas import Arguments, Formula, one_by_one
-from ...policies.ucb import kl_ucb
+from ...policies.ucb import kl_upper_bound
 from .interrupts import call_safely
 from .translation import translate
 
@@ -39,7 +39,9 @@ def scorer(source: str, keep: bool = False) -> Scorer:
 def _compile(source: str, keep: bool) -> Scorer:
     # Numba files machine code under a function's closure, so that holds copies of all the code.
     scope: dict[str, Any] = {"np": np, "__name__": __name__}
-    scope["kl_ucb"] = _inlined(FunctionType(kl_ucb.__code__, {"np": np, "__name__": __name__}))
+    scope["kl_upper_bound"] = _inlined(
+        FunctionType(kl_upper_bound.__code__, {"np": np, "__name__": __name__})
+    )
     exec(source, scope)
     loop = _inlined(scope["score"])
 

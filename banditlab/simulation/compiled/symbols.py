@@ -1,6 +1,6 @@
 """Numbers that write down the arithmetic done with them, as lines of source code.
 
-Where Python might raise or warn, or its whole numbers outgrow a float, the lines set `fault` to NaN.
+Where Python might raise or warn, or its whole numbers outgrow a float, the lines make `fault` NaN.
 The simulator then leaves that step to Python itself.
 """
 
@@ -118,7 +118,7 @@ NUMBERS: dict[type, type] = {float: float, np.float64: float, int: int, np.int64
 
 
 def symbolic(function: Callable[..., Any], pattern: str, kind: type | None) -> Callable[..., Any]:
-    """Return a version of a function that takes symbols too. No `kind` means that of an argument."""
+    """Return a version of a function that takes symbols too. No `kind` means its arguments'."""
 
     def call(*values: Any) -> Any:
         symbols = [value for value in values if isinstance(value, Symbol)]

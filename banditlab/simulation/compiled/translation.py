@@ -1,6 +1,6 @@
 """Translate an index formula into source code for Numba, or find that it must stay in Python.
 
-The formula is run by Python itself, on symbols in place of `mean`, `n`, `total` and `t`. So all that
+The formula is run by Python itself, on symbols in place of `mean`, `n`, `total` and `t`. So what
 does not depend on those, such as `T**-2`, is worked out by Python's rules from today's values. It
 runs as a copy that can reach only numbers and known functions, and so can change nothing.
 """
@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...policies.formulas import Arguments, Formula
-from ...policies.ucb import kl_ucb
+from ...policies.ucb import kl_upper_bound
 from .symbols import FUNCTIONS, NUMBERS, Fork, Symbol, Tape, refuse, symbolic
 
 MOST_BRANCHES = 8  # on one path
-KNOWN = FUNCTIONS | {kl_ucb: ("kl_ucb({0}, {1}, {2})", float)}
+KNOWN = FUNCTIONS | {kl_upper_bound: ("kl_upper_bound({0}, {1})", float)}
 SAFE = (abs, round, pow, range)
 # Instructions that could change something, or tell a stand-in from the real thing.
 UNSAFE = ("STORE_GLOBAL", "STORE_ATTR", "DELETE_", "IS_OP", "MATCH_", "PUSH_EXC_INFO")
