@@ -14,8 +14,10 @@ def why_blank(name: str, cells: Iterable[str]) -> str:
     >>> why_blank("total", ["total = 320\\ntotal = ..."])
     'The leftover `total = ...` comes after your answer, and replaces it. Delete it.'
     """
-    cause, near, others = "", "", set()
-    answered = False
+    cause, answered = "", False
+    near: dict[str, bool] = {}  # names like the answer's, and whether each is a function
+    others: set[str] = set()  # other exercises' answers
+    kinds = {True, False}  # whether the answer is a function, as far as its stub tells
     for cell in cells:
         statements = [(_bound(node), node) for node in _statements(cell)]
         stubs = {bound for bound, node in statements if _is_stub(node)}
@@ -31,10 +33,13 @@ def why_blank(name: str, cells: Iterable[str]) -> str:
                 cause = (
                     f"The leftover {leftover} comes after your answer, and replaces it. Delete it."
                 )
-            elif bound and bound not in others | {name} and _is_near(bound, name):
-                near = bound
-    if not cause and near and near not in others:
-        cause = f"You defined `{near}`, but the check looks for `{name}`. Rename it."
+            elif _is_near(bound, name):
+                near[bound] = _is_function(node)
+            if bound == name:
+                kinds = {_is_function(node)}
+    typos = [typo for typo, function in near.items() if function in kinds and typo not in others]
+    if typos and not cause:
+        cause = f"You defined `{typos[-1]}`, but the check looks for `{name}`. Rename it."
     return cause
 
 
@@ -82,4 +87,6 @@ def _unfinished(node: ast.stmt) -> str:
 
 
 def _is_near(bound: str, name: str) -> bool:
-    return difflib.SequenceMatcher(None, bound.lower(), name.lower()).ratio() >= 0.85
+    return (
+        bound != name and difflib.SequenceMatcher(None, bound.lower(), name.lower()).ratio() >= 0.85
+    )

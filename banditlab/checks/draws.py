@@ -34,7 +34,7 @@ def some_means(rng: Generator, low: float = 0.0, high: float = 1.0) -> Floats:
 def tied_means(rng: Generator) -> Floats:
     """Draw the means of three to seven arms, of which two share the highest."""
     means = some_means(rng)
-    return rng.permutation(np.r_[means, means.max()])
+    return rng.permuted(np.append(means, means.max()))
 
 
 def some_grid(rng: Generator, batches: Count, first: int = 1) -> Ints:

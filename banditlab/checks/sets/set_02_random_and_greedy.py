@@ -52,6 +52,10 @@ def _in_round(p: float, q: float, t: int, later: float) -> float:
     return {1: float(p < q), 2: float(q < p)}.get(t, later)
 
 
+def _in_some_round(t: int, order: int, rng: Generator) -> tuple:
+    return *np.sort(distinct(rng, 2))[::order], t if t <= 3 else whole(rng, 4, t)
+
+
 @sheet.formula(
     "02.2",
     "The lecture's exercise, for Greedy",
@@ -72,10 +76,7 @@ def _in_round(p: float, q: float, t: int, later: float) -> float:
         (0.8, 0.4, 2),
         (0.2, 0.5, 1),
     ],
-    draw=[
-        lambda rng: (*distinct(rng, 2), whole(rng, 3, 10_000)),
-        lambda rng: (*distinct(rng, 2), rng.integers(1, 5)),
-    ],
+    draw=[partial(_in_some_round, t, order) for t in (1, 2, 3, 1_000) for order in (1, -1)],
     mistakes={
         "In rounds 1 and 2 Greedy is still trying arms 0 and 1, so the chance is 0 or 1.": (
             lambda p, q, t: greedy_mistake(p, q, 3)
@@ -225,6 +226,13 @@ def _so_far(fewest: int, most: int, rng: Generator) -> tuple:
     return pulls, pulls * rng.integers(-3, 4, size=len(pulls)) / 4, pulls.sum() + 1
 
 
+def _narrow_lead(rng: Generator) -> tuple:
+    """An arm with one pull is just ahead of an arm with many."""
+    many, average, order = whole(rng, 500, 5_000), real(rng, 0.3, 0.9), rng.permutation(2)
+    totals = np.round([average + 0.01, many * average], 3)
+    return np.array([1, many])[order], totals[order], many + 2
+
+
 @sheet.choice(
     "02.4",
     "Exploration that fades",
@@ -242,7 +250,7 @@ def _so_far(fewest: int, most: int, rng: Generator) -> tuple:
         ([400, 199, 400], [200.0, 20.0, 200.0], 1_000),
         ([1, 0, 0], [0.7, 0.0, 0.0], 2),
     ],
-    draw=[partial(_so_far, 1, 3), partial(_so_far, 200, 900), partial(_so_far, 0, 3)],
+    draw=[partial(_so_far, 1, 3), partial(_so_far, 200, 900), partial(_so_far, 0, 3), _narrow_lead],
     mistakes={
         "Ties go to the first arm. Draw lots among the leaders.": (
             lambda n, totals, t: _mix(_averages(n, totals), t ** (-1 / 3), first=True)

@@ -233,11 +233,11 @@ def _keeping(
 
 def _near_the_edge(factor: float, rng: Generator) -> tuple:
     """One active arm trails by this factor times two radii."""
-    means, n, horizon = some_means(rng, 0.45, 1), whole(rng, 400, 2_000), whole(rng, 20_000, 10**6)
+    means, n, horizon = some_means(rng, 0.45, 1), whole(rng, 250, 500), whole(rng, 3_000, 30_000)
     active = some_active(rng, len(means))
     last = np.where(active, means, np.inf).argmin()
     means[last] = means[active].max() - 2 * factor * np.sqrt(np.log(horizon * len(means)) / n)
-    return means.round(7), active, n, horizon
+    return means.round(9), active, n, horizon
 
 
 @sheet.formula(
@@ -257,7 +257,7 @@ def _near_the_edge(factor: float, rng: Generator) -> tuple:
         ([0.62, 0.5, 0.47, 0.3], [False, True, True, True], 10_000, 100_000),
         ([0.7, 0.1, 0.0, 0.42], [True, False, False, True], 400, 1_000),
     ],
-    draw=[partial(_near_the_edge, 0.9999), partial(_near_the_edge, 1.0001)],
+    draw=[partial(_near_the_edge, 0.999999), partial(_near_the_edge, 1.000001)],
     mistakes={
         "The K in log(TK) is the number of all arms, not of those still active.": (
             lambda means, active, n, horizon: still_active(

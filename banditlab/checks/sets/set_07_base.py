@@ -56,16 +56,21 @@ def _near_the_edge(factor: float, rng: Generator) -> tuple:
     return means.round(7), pulls, active, horizon, gamma
 
 
-def _on_the_edge(rng: Generator) -> tuple:
-    """One arm trails by exactly the threshold, in whatever order that is worked out."""
-    arms, tau = int(rng.integers(3, 6)), 4 ** int(rng.integers(2, 5))
-    while True:  # until no rounding error is left, so that γ log(TK) is exactly 4
-        horizon = whole(rng, 2_000, 10**6)
+def _exactly_four(rng: Generator, arms: int) -> tuple[int, float]:
+    """A horizon and a γ for which γ log(TK) is 4, with no rounding error in any order."""
+    while True:
+        horizon = whole(rng, 10_000, 10**6)
         log = math.log(horizon * arms)
         gamma = 4 / log
         logs = {log, np.log(horizon * arms), math.log(horizon) + math.log(arms)}
         if len(logs) == 1 and gamma * log == 4 and math.sqrt(gamma) * math.sqrt(log) == 2:
-            break
+            return horizon, gamma
+
+
+def _on_the_edge(rng: Generator) -> tuple:
+    """One arm trails by exactly the threshold."""
+    arms, tau = int(rng.integers(3, 6)), 4 ** int(rng.integers(2, 5))
+    horizon, gamma = _exactly_four(rng, arms)
     lags = rng.permutation([0, 2, *rng.choice([1, 3], arms - 2)]) / math.sqrt(tau)
     return rng.integers(9) / 8 - lags, [tau] * arms, [True] * arms, horizon, gamma
 
@@ -109,6 +114,13 @@ def _just_seen(factor: float, rng: Generator) -> tuple:
     return round(gap, 7), grid, arms, gamma
 
 
+def _exactly_seen(rng: Generator) -> tuple:
+    """At the second look, the arm has exactly the pulls that are sure to drop it."""
+    gap = 0.5 ** int(rng.integers(4))
+    horizon, gamma = _exactly_four(rng, 4)
+    return gap, [whole(rng, 8, 60), round(64 / gap**2), horizon], 4, gamma
+
+
 @sheet.formula(
     "07.2",
     "The last batch of a bad arm",
@@ -128,7 +140,7 @@ def _just_seen(factor: float, rng: Generator) -> tuple:
         (1.0, [120, 5_000, 50_000], 2, 4.0),
         (1.0, [100, 1_000, 10_000], 10, 1.0),
     ],
-    draw=[partial(_just_seen, 0.9999), partial(_just_seen, 1.0001)],
+    draw=[partial(_just_seen, 0.9999), partial(_just_seen, 1.0001), _exactly_seen],
     mistakes={
         "That takes the arm to go at a gap of h. The proof guarantees it only at 2h.": (
             lambda gap, *rest: last_batch(2 * gap, *rest)
@@ -279,6 +291,9 @@ def _fixed_and_fresh(
     later = [end + whole(rng, 1, 9) * (end > len(means)) for end in grid]
     bandit = GaussianBandit(rng.permutation(means))
     _check_base(answer, bandit, rng, 10, later, round(gamma * rng.uniform(0.8, 1.2), 3), commit)
+    if grid[0] < len(means):  # also two batches, and a look at which some arms have a single pull
+        for ends in [len(means) + 2, 40], [len(means), 20, 40]:
+            _check_base(answer, bandit, rng, 40, ends, gamma, commit)
 
 
 def _check_base(

@@ -257,7 +257,7 @@ def _check_upset(winner: str, loser: str, answer: Answer) -> str:
         raise Wrong("Each gap must be a number above 0 and at most sd.", got=gap)
     bandit = GaussianBandit([gap, 0, 0], answer.given.sd)
     regret = {
-        name: simulate(BaSE(make(10**12, 3)), bandit, runs=10_000, seed=0, progress=False).mean
+        name: simulate(BaSE(make(10**12, 3)), bandit, runs=100_000, seed=0, progress=False).mean
         for name, make in (("minimax", minimax_grid), ("geometric", geometric_grid))
     }
     ratio = regret[loser] / regret[winner]
