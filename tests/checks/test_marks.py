@@ -86,6 +86,7 @@ def global_generator(id):
     ],
 )
 def test_a_subtle_slip_fails_with_its_reason(id, words, answer):
+    model(id)  # now, since running its notebook within the check would be a call to the library
     for seed in 0, 1:
         verdict = find(id).run(answer, seed)[0]
         assert verdict.points < verdict.possible and words in verdict.findings[0].message

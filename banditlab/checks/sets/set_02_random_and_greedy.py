@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .. import Answer, Given, Sheet, Wrong, expect, variants
-from ..draws import distinct, some_means, tied_means, whole
+from ..draws import distinct, real, some_means, tied_means, whole
 
 sheet = Sheet(__name__)
 
