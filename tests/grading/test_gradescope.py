@@ -1,12 +1,7 @@
 """The autograder, run by its own script in Gradescope's folders, inside a private root."""
 
 import json
-import os
-import shutil
 import subprocess
-import sys
-import sysconfig
-import venv
 import zipfile
 from pathlib import Path
 
@@ -15,7 +10,8 @@ import pytest
 from banditlab.cli import main
 from banditlab.grading import gradescope
 from banditlab.grading.sandbox import Sandbox
-from tests.grading.notebooks import code, require_bubblewrap, write_folder
+from tests.grading.container import private_root
+from tests.grading.notebooks import code, write_folder
 from tests.grading.own_set import ANSWERS, filled_in, write_assignment
 
 METADATA = {
@@ -79,31 +75,9 @@ def graded(root, monkeypatch, files, **metadata):
     return results(root)
 
 
-def in_a_container(root):
-    """The start of a command that sees /autograder, Python as setup.sh leaves it, and no bwrap."""
-    require_bubblewrap()
-    if os.geteuid():
-        pytest.skip("only root can become another user")
-    environment = root.with_name("env")
-    venv.create(environment, symlinks=True)
-    libraries = Path(sysconfig.get_path("purelib", vars={"base": environment}))
-    (libraries / "installed.pth").write_text("/opt/libraries/site-packages")
-    shutil.copytree(root / "source/banditlab", libraries / "banditlab")
-    words = ["bwrap", "--cap-add", "ALL", "--unshare-pid", "--unshare-net", "--die-with-parent"]
-    words += ["--proc", "/proc", "--dev", "/dev", "--dir", "/tmp", "--chmod", "1777", "/tmp"]
-    system = [Path(p) for p in ("/usr", "/bin", "/lib", "/lib64", sys.base_prefix)]
-    mounts = {path: path for path in system if path.exists()}
-    mounts |= {Path("/opt/libraries/site-packages"): sysconfig.get_path("purelib")}
-    for inside, outside in mounts.items():
-        words += ["--dir", inside.parent, "--ro-bind", outside, inside]
-    words += ["--dir", "/opt/banditlab", "--bind", environment, "/opt/banditlab/env"]
-    words += ["--bind", root, "/autograder", "--chdir", "/autograder"]
-    words += ["--ro-bind", "/dev/null", "/usr/bin/bwrap"] * Path("/usr/bin/bwrap").exists()
-    return [*words, "--clearenv", "--setenv", "PATH", "/usr/bin:/bin"]
-
-
 def test_without_bubblewrap_the_code_runs_as_a_user_who_reaches_nothing(instructor, autograder):
-    container = in_a_container(autograder)
+    container = private_root(autograder / "source/banditlab", autograder.with_name("env"))
+    container += ["--bind", autograder, "/autograder", "--chdir", "/autograder"]
     work = filled_in(instructor, ANSWERS | {"01.1": LOOK_AROUND})
     write_folder(autograder, {"submission/my homework.ipynb": work})
 
