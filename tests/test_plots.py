@@ -164,3 +164,13 @@ def test_bad_input_is_named(ax, call, message):
 def test_slow_libraries_load_only_when_a_plot_needs_them():
     code = "import sys, banditlab.widgets; print({'seaborn', 'pandas', 'scipy'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_family_is_plotted_over_time_and_by_rank():
+    family = bl.BernoulliBandit([[1, 0], [0, 1], [0, 1]])
+    result = bl.simulate(bl.ExploreThenCommit(10), family, 100)
+    for plot in bl.plots.average_reward, bl.plots.best_share:
+        (line,) = plot(result, Figure().subplots()).lines
+        assert line.get_xydata().tolist() == [[0, 0.5], [20, 0.5], [100, 1]]
+    bars = bl.plots.pulls(result, Figure().subplots()).patches
+    assert [bar.get_height() for bar in bars] == [90, 10]

@@ -2,10 +2,12 @@
 
 from .batches import intervals, timeline
 from .display import show
-from .results import pulls, regret_curves, regret_spread, sweep
+from .results import average_reward, best_share, pulls, regret_curves, regret_spread, sweep
 from .theme import colour, use_theme
 
 __all__ = [
+    "average_reward",
+    "best_share",
     "colour",
     "intervals",
     "pulls",

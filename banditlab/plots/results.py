@@ -1,33 +1,26 @@
 """Plots of many simulated runs: regret over time, its spread, pulls and sweeps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+lazy import matplotlib.pyplot as plt
+lazy import pandas as pd
+lazy import seaborn as sns
 
 from .theme import INK, colours
+lazy from ..simulation import Result
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from ..simulation import Result
-
-    Results = Result | Iterable[Result] | Mapping[str, Result]
-
-Band = Literal["runs", "se"] | None
+type Results = Result | Iterable[Result] | Mapping[str, Result]
+type Band = Literal["runs", "se"] | None
 _BANDS = {"runs": "band: middle 90% of runs", "se": "band: ±2 standard errors", None: None}
 
 
 def axes(ax: Axes | None) -> Axes:
     """Return `ax`, or pyplot's current Axes if it is None."""
-    if ax is not None:
-        return ax
-    import matplotlib.pyplot as plt
-
-    return plt.gca()
+    return plt.gca() if ax is None else ax
 
 
 def _named(results: Any) -> tuple[list[str], list[Result]]:
@@ -82,6 +75,44 @@ def regret_curves(results: Results, ax: Axes | None = None, *, band: Band = "run
     return ax
 
 
+def average_reward(results: Results, ax: Axes | None = None) -> Axes:
+    """Plot the mean reward of a pull against time, one line a policy.
+
+    Examples
+    --------
+    >>> result = bl.simulate(bl.Greedy(), bl.GaussianBandit([0.6, 0.5]), 100, seed=0)
+    >>> bl.plots.average_reward(result).get_ylabel()
+    'average reward'
+    """
+    return _over_time(results, "average_reward", "average reward", axes(ax))
+
+
+def best_share(results: Results, ax: Axes | None = None) -> Axes:
+    """Plot the share of pulls that go to a best arm against time, one line a policy.
+
+    Examples
+    --------
+    >>> result = bl.simulate(bl.Greedy(), bl.GaussianBandit([0.6, 0.5]), 100, seed=0)
+    >>> bl.plots.best_share(result).get_ylabel()
+    'pulls on the best arm'
+    """
+    ax = _over_time(results, "best_share", "pulls on the best arm", axes(ax))
+    ax.set_ylim(0, 1.02)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return ax
+
+
+def _over_time(results: Results, quantity: str, label: str, ax: Axes) -> Axes:
+    """Each value is an average since the checkpoint before, so it is drawn as a step."""
+    names, found = _named(results)
+    for name, result, shade in zip(names, found, colours(names), strict=True):
+        values, t = getattr(result, quantity), np.r_[0, result.checkpoints]
+        ax.step(t, np.r_[values[0], values], where="pre", color=shade, label=name)
+    ax.set(xlabel="round t", ylabel=label)
+    ax.legend(loc="lower right")
+    return ax
+
+
 def regret_spread(results: Results, ax: Axes | None = None, *, bins: Any = 40) -> Axes:
     """Plot how final pseudo-regret varies between runs.
 
@@ -97,8 +128,6 @@ def regret_spread(results: Results, ax: Axes | None = None, *, bins: Any = 40) -
     (names, found), ax = _named(results), axes(ax)
     shades = colours(names)
     if len(found) == 1:
-        import seaborn as sns
-
         regret = found[0].regret
         sns.histplot(x=regret, bins=bins, stat="proportion", color=shades[0], label=names[0], ax=ax)
         ax.axvline(regret.mean(), color=INK, linestyle="--", label="mean")
@@ -127,6 +156,8 @@ def _box(ax: Axes, row: int, regret: np.ndarray, shade: str) -> None:
 def pulls(results: Results, ax: Axes | None = None) -> Axes:
     """Plot the mean number of pulls of each arm, one colour a policy.
 
+    In a family of bandits, arms are matched across runs by their rank.
+
     Examples
     --------
     >>> result = bl.simulate(bl.Random(), bl.GaussianBandit([0.6, 0.5]), 100, seed=0)
@@ -134,14 +165,17 @@ def pulls(results: Results, ax: Axes | None = None) -> Axes:
     2
     """
     (names, found), ax = _named(results), axes(ax)
-    width = 0.8 / len(found)
+    width, family = 0.8 / len(found), any(result.bandit.instances for result in found)
     for i, (name, result, shade) in enumerate(zip(names, found, colours(names), strict=True)):
         mean = result.pulls.mean(axis=0)
+        if family:
+            ranking = np.broadcast_to(result.bandit.gaps, result.pulls.shape).argsort(axis=-1)
+            mean = np.take_along_axis(result.pulls, ranking, axis=-1).mean(axis=0)
         offset = (i + 0.5) * width - 0.4
         ax.bar(np.arange(len(mean)) + offset, mean, width, color=shade, label=name)
     ax.locator_params(axis="x", integer=True)
     ax.grid(False, axis="x")
-    ax.set(xlabel="arm", ylabel="mean number of pulls")
+    ax.set(xlabel="arm, counted from each run's best" if family else "arm", ylabel="mean number of pulls")
     ax.legend()
     return ax
 

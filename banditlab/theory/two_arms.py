@@ -75,8 +75,9 @@ def _looks(policy: Elimination, grid: Grid, sd: float) -> tuple[list[int], list[
         state = replace(start, pulls=np.array([[t // 2, t - t // 2]]), batch=batch)
         if policy.commits(state):
             return [*ends, t], [*cuts, 0.0]
-        ends.append(t)
-        cuts.append(policy.threshold(state)[0] / sd)
+        if (cut := policy.threshold(state)[0] / sd) < np.inf:
+            ends.append(t)
+            cuts.append(cut)
     return ends, cuts
 
 

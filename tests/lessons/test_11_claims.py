@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import banditlab as bl
-from banditlab.design.model import model_regret
 from banditlab.design.lattice import normal_lattice
+from banditlab.design.model import model_regret
 from banditlab.widgets.lessons.lesson_11 import planner, three_batch_regret, tuner
 
 T = 50_000
@@ -52,7 +52,7 @@ def test_what_each_batch_buys():
 
 
 def test_at_a_click_rate_the_first_look_is_later_and_the_third_batch_still_buys_most():
-    first = bl.optimal_design(3, T, 3, max_gap=0.01, sd=0.1).grid[0]
+    first = bl.optimal_design(3, T, 3, max_gap=0.01, rate=0.01).grid[0]
     assert first / T == pytest.approx(0.09, abs=0.01)
     gains = -np.diff([modelled_worst(batches, max_gap=0.1) for batches in range(2, 6)])
     assert gains.argmax() == 0
@@ -74,8 +74,11 @@ def test_the_tuners_target_can_be_reached():
 
 
 def test_the_planner_shows_the_librarys_design_and_its_worst_case():
-    widget, design = planner(), bl.optimal_design(4, T, 3, max_gap=0.01, sd=0.1)
-    widget.set(arms=4, sd=0.1, max_gap=0.01)
-    assert widget.caption.startswith(f"Batches end at {design.grid[0]:,}, {design.grid[1]:,} and")
-    shown = float(widget.caption.split("about ")[1].split(",")[0])
+    widget, design = planner(), bl.optimal_design(4, 80_000, 3, max_gap=0.01, rate=0.03)
+    widget.set(arms=4, horizon=80_000, rate=0.03)
+    assert all(f"{size:,}" in widget.caption for size in design.grid.sizes)
+    handed_over = {"bl": bl}
+    exec(widget.caption[widget.caption.index("plan = ") :], handed_over)
+    assert repr(handed_over["plan"]) == repr(design)
+    shown = float(widget.caption.split("about ")[1].split()[0])
     assert shown == pytest.approx(bl.worst_case(design, 4, max_gap=0.01).regret, rel=0.05)

@@ -42,8 +42,14 @@ def test_three_batches_against_adaptive_quadrature(grid, z):
     assert regret == pytest.approx(gap * pulls, rel=1e-8)
 
 
+@pytest.fixture
+def any_cuts(monkeypatch):
+    """Lend the formula to `Cuts`, which reaches thresholds that no built-in policy has."""
+    monkeypatch.setattr("banditlab.theory.two_arms.EVEN_ELIMINATION", (bl.BaSE, bl.BatchedETC, Cuts))
+
+
 @pytest.mark.parametrize("never", [np.inf, 1e9])
-def test_looks_that_drop_nothing_change_nothing(never):
+def test_looks_that_drop_nothing_change_nothing(never, any_cuts):
     gaps = [1e-3, 0.05, 0.4]
     many = Cuts([7, 8, 100, 101, 555, 10**12], [never] * 4 + [0.0])
     expected = theory.two_armed_regret(bl.BaSE([555, 10**12]), gaps)
@@ -51,7 +57,7 @@ def test_looks_that_drop_nothing_change_nothing(never):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_the_simulator_agrees_on_odd_and_tiny_batches(seed):
+def test_the_simulator_agrees_on_odd_and_tiny_batches(seed, any_cuts):
     rng = np.random.default_rng(seed)
     grid = np.cumsum(rng.integers(1, [3, 6, 60, 400][seed % 4], rng.integers(1, 8)))
     sd, commit = rng.uniform(0.5, 2), bool(rng.integers(2))
@@ -62,7 +68,7 @@ def test_the_simulator_agrees_on_odd_and_tiny_batches(seed):
         Cuts(grid, rng.uniform(0, 2, len(grid)), commit),
     ):
         result = bl.simulate(policy, bandit, runs=20_000, seed=seed)
-        exact = bl.exact_regret(policy, bandit)
+        exact = theory.two_armed_regret(policy, bandit.gaps.max(), sd)
         assert abs(result.mean - exact) <= 4 * result.se + 2e-4 * exact
 
 

@@ -1,15 +1,19 @@
 """Widgets for designing batches: tune three constants by hand, or have a schedule planned."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.ticker import FormatStrFormatter
+lazy import pandas as pd
 
 from banditlab.arrays import Floats
-from banditlab.design import optimal_design
+from banditlab.design import Design, optimal_design
 from banditlab.design.lattice import normal_lattice
 from banditlab.design.search import Search, equal_rivals, ladder, one_rival
 from banditlab.plots import colour
 from banditlab.plots.theme import GREY, INK
-from banditlab.widgets import Explorer, choice, figure, log_slider, slider
+from banditlab.widgets import Code, Explorer, figure, log_slider, number, rounded, slider
+lazy from banditlab.design.model import model_regret
 
 HORIZON = 50_000
 TOP = 2_000  # of the tuner's picture
@@ -67,6 +71,7 @@ def tuner() -> Explorer:
         fig,
         draw,
         alt="Regret against the gap for three-batch elimination, with its highest point marked.",
+        landmarks=[dict(t1=580, t2=6_700, cutoff=2.1)],
         t1=log_slider("first batch ends t₁", 150, 2_000, 484),
         t2=log_slider("second batch ends t₂", 2_500, 25_000, 10_658),
         cutoff=slider("cutoff κ", 0.5, 4.0, 3.45, step=0.1),
@@ -74,58 +79,59 @@ def tuner() -> Explorer:
 
 
 def planner() -> Explorer:
-    """Turn arms, budget, batches and noise into `optimal_design`'s schedule and its worst case.
+    """Turn arms, visitors, batches and a rate into a schedule, and the code that makes it.
 
     Examples
     --------
     >>> planner().caption
-    'Batches end at ... and 50,000. ... Worst-case regret: about 4...'
+    '...bl.optimal_design(arms=3, horizon=50_000, batches=3, max_gap=0.01, rate=0.01)...'
     """
-    from banditlab.design.model import model_regret
+    fig, ax = figure(size=(7.2, 2.8))
+    ax.set(xscale="log", xlim=(0.001, 1.1), ylim=(0, 1.1), ylabel="regret ÷ worst case")
+    ax.set_xlabel("smallest gap ÷ largest gap")
+    ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
 
-    fig, (top, bottom) = figure(2, 1, size=(7.2, 4.2), height_ratios=(1, 2.6))
-    top.set(xscale="log", xlim=(1e-4, 2), ylim=(-1, 1), yticks=[])
-    top.set_xlabel("share of the budget spent (a line marks each batch end)")
-    bottom.set(xscale="log", xlim=(1e-4, 2), ylim=(0, 1.1), ylabel="regret ÷ worst case")
-    bottom.set_xlabel("smallest gap ÷ largest gap allowed")
-    for ax in top, bottom:
-        ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
-    shade = colour("optimal")
-    top.fill_between([1e-4, 1], -0.25, 0.25, color=shade, alpha=0.3, linewidth=0)
-
-    def draw(arms: int, horizon: int, batches: int, sd: float, max_gap: float) -> str:
-        design = optimal_design(arms, horizon, batches, max_gap, sd)
-        grid, cutoffs = design.grid, design.cutoffs
-        search = Search(lambda rows: sd * model_regret(grid.sizes, cutoffs, rows / sd))
-        gaps = ladder(arms, horizon, max_gap, sd, step=1.2)
-        worst = search.scores[search.explore(arms, gaps)]
-        tiny = [gap for gap in max_gap * np.geomspace(1e-4, 0.2, 12) if gap < gaps[0] / 1.2]
-        search.worst(equal_rivals(arms, tiny) + one_rival(arms, [*tiny, max_gap]))
-        gaps = tiny + gaps
-        curve = {instance[1]: search.scores[instance] for instance in search.peaks(len(gaps) + 1)}
-        bottom.plot(np.divide(gaps, max_gap), [curve[gap] / worst for gap in gaps], color=shade)
-        top.vlines(np.divide(grid, horizon), -0.35, 0.35, color=shade)
-        for m, end in enumerate(grid):
-            top.text(end / horizon, 0.65 * (-1) ** m, f"{end:,}", ha="center", va="center", size=9)
-        ends = ", ".join(f"{end:,}" for end in grid[:-1])
-        rule = f" Cutoffs: {', '.join(f'{c:g}' for c in cutoffs)}." if cutoffs else ""
+    def draw(arms: int, batches: int, horizon: int, rate: float, max_gap: float) -> list[Any]:
+        design = optimal_design(arms, horizon, batches, max_gap, rate=rate)
+        gaps, regret = _worst_by_gap(design, arms, max_gap)
+        ax.plot(gaps / max_gap, regret / regret.max(), color=colour("optimal"))
         even = horizon * max_gap * (arms - 1) / arms
-        return (
-            f"Batches end at {ends} and {horizon:,}.{rule} Worst-case regret: about "
-            f"{_two_figures(worst)}, against {_two_figures(even)} for an even split."
-        )
+        call = f"{arms=}, horizon={horizon:_}, {batches=}, {max_gap=}, {rate=}"
+        return [
+            f"At worst this plan loses about {rounded(regret.max(), figures=2)} clicks, and an "
+            f"even split {rounded(even, figures=2)}.",
+            _schedule(design),
+            Code(f"plan = bl.optimal_design({call})"),
+        ]
 
     return Explorer(
         fig,
         draw,
-        alt="The planned batch ends on a time line, above the plan's regret against the gap.",
-        arms=slider("arms K", 2, 5, 3),
-        horizon=log_slider("budget T", 1_000, 10**6, HORIZON, steps=30),
+        alt="The plan's regret against the gap, as a share of its worst case.",
+        needs_kernel="It works out a new design for the numbers that you type.",
+        arms=slider("arms K", 2, 6, 3),
         batches=slider("batches M", 2, 5, 3),
-        sd=choice("noise σ", [0.1, 0.2, 0.3, 0.5, 1.0, 2.0], 1.0),
-        max_gap=choice("largest gap", [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0], 1.0),
+        horizon=number("readers T", 100, 10**9, HORIZON),
+        rate=number("click rate", 0.0001, 0.9999, 0.01),
+        max_gap=number("largest gap", 0.00001, 1.0, 0.01),
     )
 
 
-def _two_figures(value: float) -> str:
-    return f"{float(f'{value:.2g}'):,g}"
+def _worst_by_gap(design: Design, arms: int, max_gap: float) -> tuple[Floats, Floats]:
+    """Return some smallest gaps, and the most regret that the design's model finds with each."""
+    grid, sd = design.grid, design.sd or 1.0
+    search = Search(lambda rows: sd * model_regret(grid.sizes, design.cutoffs, rows / sd))
+    gaps = ladder(arms, grid.horizon, max_gap, sd, step=1.2)
+    search.explore(arms, gaps)
+    tiny = [gap for gap in max_gap * np.geomspace(1e-3, 0.2, 10) if gap < gaps[0] / 1.2]
+    search.worst(equal_rivals(arms, tiny) + one_rival(arms, [*tiny, max_gap]))
+    gaps = tiny + gaps
+    curve = {instance[1]: search.scores[instance] for instance in search.peaks(len(gaps) + 1)}
+    return np.array(gaps), np.array([curve[gap] for gap in gaps])
+
+
+def _schedule(design: Design) -> pd.DataFrame:
+    table = design.to_frame().reset_index().rename(columns={"size": "readers", "end": "ends at"})
+    for column in "readers", "ends at":
+        table[column] = table[column].map("{:,}".format)
+    return table.astype(object).fillna("")
