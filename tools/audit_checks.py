@@ -54,6 +54,7 @@ def main() -> None:
     parser.add_argument("--only", choices=reports, help="run one of the three audits")
     parser.add_argument("--count", type=int, default=200, help="seeds, and ids (default: 200)")
     options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
     chosen = [reports[options.only]] if options.only else reports.values()
     numbers = options.sets or sheet_names()
     outcomes = [report(number, options.count) for number in numbers for report in chosen]

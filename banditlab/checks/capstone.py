@@ -1,7 +1,7 @@
 """The capstone: a policy's worst case, between the paper's BaSE and the optimal design."""
 
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -35,12 +35,14 @@ GAPS = np.array(
 
 
 class Panel(Bandit):
-    """Every instance in `GAPS`, `RUNS` times each, to be played once and all together.
+    """Every instance in `GAPS`, `RUNS` times each, to be played once.
 
     Each run has its own order of arms and its own level, so neither an arm's number nor another
     run says which arm is best. Those are new in each check. The noise is quasi-random and stays
     with the arm, so a policy that treats all arms alike gets the same score every time.
     """
+
+    sd = 1.0
 
     def __init__(self, rng: Generator) -> None:
         super().__init__([0] * ARMS)
@@ -50,7 +52,13 @@ class Panel(Bandit):
         self.gaps = GAPS[self.instance[:, None], order]
         self.means = rng.uniform(0, 1, (runs, 1)) - self.gaps
         noise = normal_lattice(RUNS, BATCHES * ARMS).reshape(BATCHES, ARMS, RUNS)
-        self.noise = iter(noise[:, order, point[:, None]])
+        self.noises = noise[:, order, point[:, None]]
+        self.noise = iter(self.noises)
+
+    def for_runs(self, runs: int | slice) -> Self:
+        part = object.__new__(type(self))  # with no more than `draw` needs
+        part.means, part.noise = self.means[runs], iter(self.noises[:, runs])
+        return part
 
     def draw(self, pulls: Ints, rng: Generator) -> Floats:
         return pulls * self.means + np.sqrt(pulls) * next(self.noise)

@@ -49,6 +49,23 @@ def test_points_rise_from_none_at_the_papers_policy():
     assert points(CAPSTONE_ANSWERS.right[0]) == 6
 
 
+def test_a_function_may_keep_its_survivors_in_a_global():
+    active = np.ones(4, dtype=bool)
+
+    def policy(pulls, means, batch, size):
+        if batch == 0:
+            active[:] = True
+            return [70] * 4
+        scores = np.where(active, means, -np.inf)
+        if batch == 3:
+            return size * (np.arange(4) == scores.argmax())
+        cutoff, new_pulls = {1: (3.0, 400), 2: (1.5, 1_200)}[batch]
+        active[:] = scores > scores.max() - cutoff / pulls.max() ** 0.5
+        return new_pulls * active
+
+    assert points(policy) == 6
+
+
 def test_the_written_out_design_is_as_good_as_the_optimisers():
     fresh = capstone.worst(bl.optimal_design(4, 20_000, 4))
     assert capstone.worst(capstone.OPTIMAL) == pytest.approx(fresh, rel=0.04)
