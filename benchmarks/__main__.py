@@ -8,6 +8,7 @@ from .report import HEADER
 
 SECTIONS = [
     "sequential",
+    "by_hand",
     "batched",
     "startup",
     "tools",

@@ -20,7 +20,7 @@ def measure() -> list[Row]:
     mine = seconds(partial(play, base(50_000), runs=10**6))
     draws = seconds(lambda: np.random.default_rng(0).standard_normal(9 * 10**6))
     detail = f"{mine:.2f} against {draws:.2f} s"
-    rows = [Row("A million BaSE runs", mine / draws, "× 9M normals", at_most=5, detail=detail)]
+    rows = [Row("A million BaSE runs", mine / draws, "× 9M normals", at_most=3.5, detail=detail)]
 
     for make in (
         base,
@@ -33,6 +33,14 @@ def measure() -> list[Row]:
         )
         what, detail = f"{make(10**3).name}, T = 10¹²", f"200,000 runs in {long * 1e3:.0f} ms"
         rows.append(Row(what, long / short, "× time at 10³", at_most=1.5, detail=detail))
+
+    def thompson(arms: int) -> float:
+        policy = bl.Batched(bl.Thompson(), [100 * arms, 1_000 * arms, 10_000 * arms])
+        return seconds(partial(play, policy, bandit=bl.GaussianBandit(np.linspace(0, 1, arms))), 1)
+
+    few, many = thompson(100), thompson(1_000)
+    what, detail = "Batched Thompson, K = 1,000", f"1,000 runs in {many:.1f} s; K log K gives 15"
+    rows.append(Row(what, many / few, "× time at K = 100", at_most=15, detail=detail))
 
     for policy, runs in (bl.UCB1(), 4_000), (base(50_000), 5 * 10**6):
         one, two = (

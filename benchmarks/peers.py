@@ -1,4 +1,16 @@
-"""The same simulations in the fastest bandit libraries on PyPI. Each gives a regret a run."""
+# /// script
+# requires-python = "==3.14.*"
+# dependencies = ["pymab==2.0.1", "xbandits==0.0.1.dev0"]
+# ///
+"""Time one simulation in one of the fastest bandit libraries on PyPI.
+
+pymab has no build for Python 3.15, so uv runs this script in an environment of its own. It takes
+the simulation as JSON, and prints the best time of three and each run's regret.
+"""
+
+import json
+import sys
+from time import perf_counter
 
 import numpy as np
 import pymab
@@ -6,8 +18,6 @@ from pymab import policies
 from pymab.distributions import BernoulliReward, GaussianReward
 from xbandits.algo import ucb
 from xbandits.core.rollout import play
-
-import banditlab as bl
 
 PYMAB_POLICIES = {
     "UCB1": policies.UCBPolicy,
@@ -19,25 +29,36 @@ PYMAB_POLICIES = {
 }
 
 
-def xbandits_ucb1(bandit: bl.Bandit, horizon: int, runs: int) -> np.ndarray:
-    """xbandits wants every arm's reward in advance, so drawing those is part of its work."""
-    rng, shape = np.random.default_rng(0), (runs, horizon, bandit.arms)
-    if bandit.binary:
-        rewards = rng.random(shape) < bandit.means
+def in_xbandits(means: np.ndarray, binary: bool, horizon: int, runs: int) -> np.ndarray:
+    """UCB1. xbandits wants every arm's reward in advance, so drawing those is part of its work."""
+    rng, shape = np.random.default_rng(0), (runs, horizon, len(means))
+    if binary:
+        rewards = rng.random(shape) < means
     else:
         rewards = rng.standard_normal(shape)
-        rewards += bandit.means
-    return bandit.gaps[play(rewards, ucb.initialize, ucb.select_arm, ucb.update)].sum(axis=-1)
+        rewards += means
+    return (means.max() - means)[play(rewards, ucb.initialize, ucb.select_arm, ucb.update)].sum(-1)
 
 
-def pymab_regret(
-    name: str, bandit: bl.Bandit, horizon: int, runs: int, **settings: float
+def in_pymab(
+    means: np.ndarray, binary: bool, horizon: int, runs: int, name: str, **settings: float
 ) -> np.ndarray:
     """pymab on its compiled back end."""
-    rewards = BernoulliReward() if bandit.binary else GaussianReward()
+    rewards = BernoulliReward() if binary else GaussianReward()
     experiment = pymab.Experiment(
-        environment=pymab.BanditEnvironment(means=bandit.means.copy(), reward_model=rewards),
-        policies={name: PYMAB_POLICIES[name](n_arms=bandit.arms, **settings)},
+        environment=pymab.BanditEnvironment(means=means.copy(), reward_model=rewards),
+        policies={name: PYMAB_POLICIES[name](n_arms=len(means), **settings)},
         config=pymab.ExperimentConfig(horizon=horizon, n_replicates=runs, seed=0, backend="rust"),
     )
     return experiment.run().regret.sum(axis=1).ravel()
+
+
+if __name__ == "__main__":
+    asked = json.loads(sys.argv[1])
+    peer = {"xbandits": in_xbandits, "pymab": in_pymab}[asked.pop("peer")]
+    means, times = np.array(asked.pop("means")), []
+    for _ in range(3):
+        start = perf_counter()
+        regret = peer(means, **asked)
+        times.append(perf_counter() - start)
+    print(json.dumps([min(times), regret.tolist()]))

@@ -1,15 +1,17 @@
 """Sequential policies beside xbandits and pymab, in pulls a second on one core."""
 
-from collections.abc import Callable, Iterator
+import json
+import os
+import subprocess
+from collections.abc import Iterator
 from functools import partial
-from time import perf_counter
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 import banditlab as bl
 
-from .peers import pymab_regret, xbandits_ucb1
 from .report import Row, seconds
 
 T = 50_000
@@ -22,17 +24,20 @@ class Timed(NamedTuple):
     regret: np.ndarray
 
 
-def timed(work: Callable[[], np.ndarray], horizon: int) -> Timed:
-    times = []
-    for _ in range(3):
-        start = perf_counter()
-        regret = work()
-        times.append(perf_counter() - start)
-    return Timed(min(times) * 1e9 / (len(regret) * horizon), regret)
-
-
 def ours(policy: bl.Policy, bandit: bl.Bandit, horizon: int, runs: int) -> Timed:
-    return timed(lambda: bl.simulate(policy, bandit, horizon, runs, seed=0).regret, horizon)
+    work = partial(bl.simulate, policy, bandit, horizon, runs, seed=0)
+    regret = work().regret
+    return Timed(seconds(work) * 1e9 / (runs * horizon), regret)
+
+
+def in_peer(peer: str, bandit: bl.Bandit, horizon: int, runs: int, **settings: object) -> Timed:
+    arms = {"means": bandit.means.tolist(), "binary": bandit.binary}
+    asked = json.dumps({"peer": peer, "horizon": horizon, "runs": runs, **arms, **settings})
+    script = [os.environ.get("UV", "uv"), "run", "-q", "--python=3.14", "--script"]
+    time, regret = json.loads(
+        subprocess.check_output([*script, Path(__file__).with_name("peers.py"), asked])
+    )
+    return Timed(time * 1e9 / (runs * horizon), np.array(regret))
 
 
 def versus(what: str, mine: Timed, peer: str, theirs: Timed, target: float) -> Row:
@@ -54,8 +59,8 @@ def ucb1_rows() -> Iterator[Row]:
         ("Bernoulli", BERNOULLI, rng.random),
     ]:
         mine = ours(bl.UCB1(), bandit, T, 1_000)
-        theirs = timed(partial(xbandits_ucb1, bandit, T, 1_000), T)
-        yield versus(f"UCB1, {kind}, 1,000 runs", mine, "xbandits", theirs, 25)
+        theirs = in_peer("xbandits", bandit, T, 1_000)
+        yield versus(f"UCB1, {kind}, 1,000 runs", mine, "xbandits", theirs, 20)
         draw_ns = seconds(partial(draw, out=room), 9) * 1e3
         detail = f"NumPy draws a reward in {draw_ns:.1f} ns"
         yield Row(
@@ -68,8 +73,8 @@ def ucb1_rows() -> Iterator[Row]:
         ("UCB1, K = 100, T = 5,000, 200 runs", many, 5_000, 200),
     ]:
         peers = {
-            "xbandits": timed(partial(xbandits_ucb1, bandit, horizon, runs), horizon),
-            "pymab": timed(partial(pymab_regret, "UCB1", bandit, horizon, min(runs, 9)), horizon),
+            "xbandits": in_peer("xbandits", bandit, horizon, runs),
+            "pymab": in_peer("pymab", bandit, horizon, min(runs, 9), name="UCB1"),
         }
         faster = min(peers, key=lambda peer: peers[peer].ns_a_pull)
         yield versus(what, ours(bl.UCB1(), bandit, horizon, runs), faster, peers[faster], 5)
@@ -80,8 +85,8 @@ def pymab_rows() -> Iterator[Row]:
     # which is about when arms are dropped.
     scale = np.sqrt(2 * np.log(3 * T) / np.log(12 * (T / 3) ** 2 / 0.05))
     for name, policy, bandit, target, settings in [
-        ("Gaussian Thompson", bl.Thompson(), GAUSSIAN, 20, {"prior_precision": 1e-6}),
-        ("Beta Thompson", bl.Thompson(), BERNOULLI, 20, {}),
+        ("Gaussian Thompson", bl.Thompson(), GAUSSIAN, 100, {"prior_precision": 1e-6}),
+        ("Beta Thompson", bl.Thompson(), BERNOULLI, 40, {}),
         ("ε-greedy", bl.EpsilonGreedy(0.1), GAUSSIAN, 20, {}),
         (
             "Successive elimination",
@@ -90,9 +95,9 @@ def pymab_rows() -> Iterator[Row]:
             20,
             {"confidence_scale": scale},
         ),
-        ("KL-UCB", bl.KLUCB(), BERNOULLI, 10, {"c": 1e-9}),
+        ("KL-UCB", bl.KLUCB(), BERNOULLI, 12, {"c": 1e-9}),
     ]:
-        theirs = timed(partial(pymab_regret, name, bandit, T, 30, **settings), T)
+        theirs = in_peer("pymab", bandit, T, 30, name=name, **settings)
         yield versus(name, ours(policy, bandit, T, 100), "pymab", theirs, target)
 
 

@@ -23,7 +23,7 @@ def test_snippets_run(page, tmp_path, monkeypatch):
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), (page.name, target)
 
 
@@ -33,7 +33,7 @@ def prose(path):
 
 
 def test_the_readme_gives_each_lesson_s_time_and_exercises():
-    readme = (ROOT / "README.md").read_text("utf-8")
+    readme = (ROOT / "README.md").read_text()
     for path in sorted(ROOT.glob("notebooks/*.ipynb")):
         row = re.search(rf"^\| \[[^]]*\]\(notebooks/{path.name}\).*", readme, re.M)[0].split("|")
         assert int(row[3]) == int(re.search(r"\*\*Time\*\*\D*(\d+)", prose(path))[1]), path.name
@@ -42,14 +42,23 @@ def test_the_readme_gives_each_lesson_s_time_and_exercises():
 
 
 def test_the_coverage_table_names_real_sections():
-    text = (ROOT / "docs/coverage.md").read_text("utf-8")
+    text = (ROOT / "docs/coverage.md").read_text()
     links = re.findall(r"\[\d+\. ([^]]+)\]\(\.\./(notebooks/\w+\.ipynb)\)", text)
     assert len(links) > 40
     for section, notebook in links:
         assert f"## {section}\n" in prose(ROOT / notebook), (section, notebook)
 
 
-def test_the_conda_environment_has_every_dependency():
-    conda = (ROOT / "environment.yml").read_text("utf-8").replace("-base>", ">").split()
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    assert set(project["dependencies"]) <= set(conda)
+def test_every_file_asks_for_the_same_python():
+    version = (ROOT / ".python-version").read_text().strip()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert project["requires-python"] == f">={version}"
+    assert f"python={version}\n" in (ROOT / "environment.yml").read_text()
+    assert f"python:{version}-" in (ROOT / ".github/workflows/ci.yml").read_text()
+
+
+def test_no_printed_command_needs_a_posix_shell():
+    """PowerShell 5.1 has no `&&`, `||`, `source`, or variable set in front of a command."""
+    for page in PAGES:
+        for block in blocks(page, "bash") + blocks(page, "console"):
+            assert not re.search(r"&&|\|\||^(\$ )?(\. |source |[A-Z_]+=)", block, re.M), page.name

@@ -1,9 +1,7 @@
 """Plots of one run's batches: when they end, and what is known after each."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,9 +10,8 @@ from numpy.typing import ArrayLike
 
 from .results import axes
 from .theme import INK, colour, colours
-
-if TYPE_CHECKING:
-    from ..simulation import Step
+lazy from ..grids import Grid
+lazy from ..simulation import Step
 
 
 def intervals(
@@ -66,10 +63,12 @@ def intervals(
 
     known, endless = np.isfinite(centre + half), np.isinf(half)
     low, high = (centre - half)[known], (centre + half)[known]
-    ax.vlines(arms[known], low, high, colors=shades[known], linewidth=7, alpha=0.45)
+    ax.vlines(arms[known], low, high, colors=list(shades[known]), linewidth=7, alpha=0.45)
     if endless.any():
         height = ax.get_xaxis_transform()
-        ax.vlines(arms[endless], 0, 1, colors=shades[endless], lw=7, alpha=0.2, transform=height)
+        ax.vlines(
+            arms[endless], 0, 1, colors=list(shades[endless]), lw=7, alpha=0.2, transform=height
+        )
     ax.scatter(arms, centre, c=shades, s=45, zorder=3)
     if truth is not None:
         true = _per_arm("truth", truth, len(centre))
@@ -104,8 +103,6 @@ def timeline(
     >>> ax.get_xscale()
     'log'
     """
-    from ..grids import Grid
-
     named = grids if isinstance(grids, Mapping) else {"grid": grids}
     checked = [Grid(grid) for grid in named.values()]
     ax, names = axes(ax), [str(name) for name in named]

@@ -7,6 +7,8 @@ import io
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
+lazy import matplotlib.pyplot as plt
+lazy from IPython.display import display
 
 SHARPNESS = 1.25  # picture pixels for each pixel on the page
 
@@ -27,9 +29,6 @@ def show(alt: str, figure: Figure | None = None) -> None:
     >>> bl.plots.show("Two batches, ending at rounds 10 and 100.")
     {...<Figure: Two batches, ending at rounds 10 and 100.>...}
     """
-    import matplotlib.pyplot as plt
-    from IPython.display import display
-
     check_alt(alt)
     if figure is None:
         if not plt.get_fignums():

@@ -175,7 +175,7 @@ def pulls(results: Results, ax: Axes | None = None) -> Axes:
         ax.bar(np.arange(len(mean)) + offset, mean, width, color=shade, label=name)
     ax.locator_params(axis="x", integer=True)
     ax.grid(False, axis="x")
-    ax.set(xlabel="arm, counted from each run's best" if family else "arm", ylabel="mean number of pulls")
+    ax.set(xlabel="arm, from the best down" if family else "arm", ylabel="mean number of pulls")
     ax.legend()
     return ax
 

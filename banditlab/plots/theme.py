@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib as mpl
 from cycler import cycler
+lazy import matplotlib.pyplot as plt
 
 # The colours come from two colour-blind safe schemes: Okabe and Ito's, and Paul Tol's "muted".
 BLUE, ORANGE, GREEN, VERMILLION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -80,8 +81,6 @@ def use_theme() -> None:
     False
     """
     # Jupyter's backend sets a figure size of its own as it starts, so start it first.
-    import matplotlib.pyplot as plt
-
     plt.switch_backend(plt.get_backend())
     mpl.rcParams.update(THEME)
 

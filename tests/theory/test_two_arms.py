@@ -45,7 +45,9 @@ def test_three_batches_against_adaptive_quadrature(grid, z):
 @pytest.fixture
 def any_cuts(monkeypatch):
     """Lend the formula to `Cuts`, which reaches thresholds that no built-in policy has."""
-    monkeypatch.setattr("banditlab.theory.two_arms.EVEN_ELIMINATION", (bl.BaSE, bl.BatchedETC, Cuts))
+    monkeypatch.setattr(
+        "banditlab.theory.two_arms.EVEN_ELIMINATION", (bl.BaSE, bl.BatchedETC, Cuts)
+    )
 
 
 @pytest.mark.parametrize("never", [np.inf, 1e9])
