@@ -102,6 +102,8 @@ def make_homework(assignment: Assignment) -> Homework:
         notes += _loose_ends(assignment, id, sections)
     cells[1:1] = [new_code_cell("\n".join(sorted({"import banditlab as bl", *imports}, key=_rank)))]
     cells += [*body, new_markdown_cell(_HAND_IN)]
+    for place, cell in enumerate(cells):
+        cell.id = f"cell-{place}"  # two sets may have used the same
     sheet = Sheet("assignment")
     sheet.exercises, sheet.proofs = assignment.exercises, assignment.proofs
     worked = stamp(new_notebook(cells=cells, metadata=from_dict(KERNEL)), sheet)

@@ -165,3 +165,13 @@ def test_the_manuals_example_does_what_it_shows(tmp_path, monkeypatch, capsys):
     (tmp_path / "set_hw_extras.py").write_text(own_set)
     assert main(["assign", "hw2.toml"]) == 0
     assert "earn 18 of 18" in capsys.readouterr().out
+
+
+def test_a_published_answer_that_a_question_builds_on_is_given_with_a_note(tmp_path):
+    toml = 'title = "T"\nown = "sets"\n[points]\n"hw.4" = 1'
+    assignment = Assignment.read(write_assignment(tmp_path, toml, OWN_SET + BUILDS_ON))
+    assignment.sheets["hw"].own = False  # as if it were one of the course's
+    homework = make_homework(assignment)
+    assert homework.notes == ["hw.4 builds on hw.1, so the notebook gives that answer away."]
+    [given] = [cell.source for cell in homework.blank.cells if "def radius" in cell.source]
+    assert "np.log(2 / delta)" in given and "SOLUTION" not in given
