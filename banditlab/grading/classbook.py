@@ -103,6 +103,7 @@ class Attempt:
     when: str = ""
     late: str = ""
     penalty: float = 0
+    doubt: str = ""  # about the penalty
     prefix: str = ""  # of a feedback file's name
     kept: bool = False  # from an earlier download
 
@@ -145,6 +146,7 @@ class Classbook:
     layout: str = ""
     whole_sets: bool = True
     options: dict[str, Any] = field(default_factory=dict)  # that a rerun remembers
+    given: list[str] = field(default_factory=list)  # every wording of the cells handed out
     strays: list[str] = field(default_factory=list)
     matches: list[dict[str, Any]] = field(default_factory=list)  # answers that are alike
     matched_by: str = ""  # a digest of the answers that were compared

@@ -20,10 +20,11 @@ from .marker import Marker
 from .marks import Marks
 from .output import OutputFolder
 from .papers import Papers
+from .proofs import ProofFinder
 from .publication import check_sheet, publish, report, say
 from .roster import Roster
 from .sandbox import Sandbox
-from .statements import finder_for, items_of
+from .statements import handed_out, items_of
 from .students import Directory, Identity, identify
 from .submissions import read_download
 from .tables import read_text
@@ -73,8 +74,10 @@ def grade(
             _keep_absent(earlier, students, papers, folder, due, options)
         if listed:
             options["column"] = listed.column(options.get("column", ""), due.title)
+            listed.maximum(options["column"])
         book = Classbook(due.title, items_of(due), _in_order(students, earlier), papers.by_digest)
         book.layout, book.whole_sets, book.options = download.layout, due.path is None, options
+        book.given = sorted({*handed_out(due), *(earlier.given if earlier else ())})
         book.strays = [file.label for file in download.strays]
         check_sheet(folder, book)  # a fault in it should show before the wait
         say(f"Read {submissions} as {describe(download.layout)}.")
@@ -82,7 +85,7 @@ def grade(
         with folder.locked():
             hidden = (submissions, out, *due.secrets, *([roster] if roster else []))
             marker = Marker(due, Sandbox(confined, hidden), folder.secret(), seconds)
-            runs = papers.mark(marker, finder_for(due), workers, again)
+            runs = papers.mark(marker, ProofFinder(due.proofs, book.given), workers, again)
             papers.store({f.digest for s in students for a in s.attempts for f in a.files} - {""})
             record_matches(Gradebook(book, Marks(out, book)), due, earlier)
             published = publish(folder, book, earlier)
@@ -170,21 +173,29 @@ def _student(identity: Identity, papers: Papers, due: Assignment) -> Student:
     attempts = [Attempt([])] * bool(owners and not by_order)
     for _, files in sorted(by_order.items()):
         upload = files[0][0]
-        attempt = Attempt([papers.take(file) for _, file in files], prefix=upload.prefix)
-        days, when = 0, upload.when
-        if when:
-            local = when.astimezone(due.due.tzinfo if due.due else UTC) if when.tzinfo else when
-            attempt.when, days = f"{local:%Y-%m-%d %H:%M %Z}".strip(), due.days_late(when)
-        elif person and person.late_by:
-            days = math.ceil(person.late_by / timedelta(days=1))
-            days = due.days_late(due.due + person.late_by) if due.due else days  # with its grace
-        if days or upload.late:  # Canvas does not say how late, which is taken as one day
-            attempt.late = f"{days} day{'s' * (days > 1)} late" if days else "late"
-            attempt.penalty = due.penalty(days or 1)
-        attempts.append(attempt)
+        attempts.append(Attempt([papers.take(file) for _, file in files], prefix=upload.prefix))
+        _date(attempts[-1], upload, person.late_by if person else None, due)
     key = owners[0].key if owners else ids[0]
     ids, names = list(dict.fromkeys(ids)), list(dict.fromkeys(names))
     return Student(key, ids, names, attempts, row=person.row if person else None)
+
+
+def _date(attempt: Attempt, upload: Upload, late_by: timedelta | None, due: Assignment) -> None:
+    """Fill in when an attempt came, and what that costs."""
+    days = 0
+    if when := upload.when:
+        local = when.astimezone(due.due.tzinfo if due.due else UTC) if when.tzinfo else when
+        attempt.when, days = f"{local:%Y-%m-%d %H:%M %Z}".strip(), due.days_late(when)
+    elif late_by is not None:
+        days = math.ceil(late_by / timedelta(days=1))
+        days = due.days_late(due.due + late_by) if due.due else days  # with its grace
+    elif upload.late is None and due.penalty(1):
+        attempt.doubt = "nothing says when it was handed in, so it counts as on time"
+    elif upload.late and due.penalty(2) > due.penalty(1):
+        attempt.doubt = "Canvas does not say how late it was, so it counts as one day late"
+    if days or upload.late:
+        attempt.late = f"{days} day{'s' * (days > 1)} late" if days else "late"
+        attempt.penalty = due.penalty(days or 1)
 
 
 def _in_order(students: list[Student], earlier: Classbook | None) -> list[Student]:
@@ -223,7 +234,9 @@ def _refuse_another_assignment(
         if regraded and (then <= now or then >= now or (title == due.title and then & now)):
             return
     elif (folder.folder / ".written").exists() and (path := folder.folder / "grades.csv").exists():
-        sets = re.findall(r"\b(\d\d)_", path.read_text(errors="replace").partition("\n")[0])
+        sets = re.findall(
+            r"\b(\d\d)_", path.read_bytes().decode(errors="replace").partition("\n")[0]
+        )
         if due.sheets.keys() >= {*sets}:
             return
         title = f"Set{'s' * (len(sets) > 1)} {', '.join(sets)}"

@@ -13,9 +13,8 @@ def record_matches(book: Gradebook, assignment: Assignment, earlier: Classbook |
     """Put the matches into the classbook. They are looked for only if an answer has changed."""
     answers, seen, checked_by = {}, set(), set()
     for row in book.rows:
-        files = frozenset(work.file.label for work in row.counted.values())
-        if files and files not in seen:  # a group hands in one file
-            seen.add(files)
+        if row.files and row.files not in seen:  # a group hands in one file
+            seen.add(row.files)
             checked_by |= {work.paper.run_by for work in row.counted.values()}
             answers[row.student.key] = {
                 id: score.written.text if score.written else score.work.paper.sources.get(id, "")

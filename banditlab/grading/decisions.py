@@ -36,7 +36,7 @@ def regrade(
         raise ValueError('a regrade needs a reason, which the student sees: add --reason "..."')
     question, text, out_of = "", "", 0.0
     if what == "attempt":
-        standing, count = row.choice, len(row.student.attempts)
+        standing, text, count = row.choice, row.attempts_digest, len(row.student.attempts)
         if value is not None and value not in range(1, count + 1):
             raise ValueError(f"{row.student.label} has {count} attempt(s), and no number {value:g}")
     elif what == "penalty":

@@ -72,7 +72,9 @@ class Row:
     def __init__(self, student: Student, book: Classbook, marks: Marks, usual: set[str]) -> None:
         self.student, self._book, self._marks = student, book, marks
         self.comment = marks.standing(student, "comment")
-        self.choice = marks.standing(student, "attempt")
+        handed = [[file.digest for file in attempt.files] for attempt in student.attempts]
+        self.attempts_digest = digest(repr(handed))[:12]  # a choice is among just these
+        self.choice = marks.standing(student, "attempt", "", self.attempts_digest)
         self.waiver = marks.standing(student, "penalty")
         self.sets = list(dict.fromkeys(item.set for item in book.items.values()))
         self.works = [
@@ -165,6 +167,11 @@ class Row:
         return "no notebook" if not self.counted else "late" if self.late else "handed in"
 
     @property
+    def files(self) -> frozenset[str]:
+        """The labels of the counted notebooks, which the members of a group have in common."""
+        return frozenset(work.file.label for work in self.counted.values())
+
+    @property
     def has_grade(self) -> bool:
         """Whether there is anything to grade. If not, the platform's cell is left alone."""
         decided = any(score.status in ("marked", "regraded") for score in self.scores.values())
@@ -211,13 +218,27 @@ class Gradebook:
 
     def __init__(self, book: Classbook, marks: Marks) -> None:
         self.book, self.marks = book, marks
-        usual = self._usual_questions()
-        self.rows = [Row(student, book, marks, usual) for student in book.students]
-        self.by_key = {row.student.key: row for row in self.rows}
+        self._usual = self._usual_questions()
+        self.by_key: dict[str, Row] = {}
+        for student in book.students:
+            self.update(student)
         self.labels = {student.label for student in book.students}
         self.proofs = [item for item in book.items.values() if item.rubric]
         self.columns = list(dict.fromkeys(item.column for item in book.items.values()))
-        self.unmarked = sum(len(row.unmarked) for row in self.rows)
+
+    def update(self, student: Student) -> None:
+        """Work one student's row out from their marks as they are now."""
+        self.by_key[student.key] = Row(student, self.book, self.marks, self._usual)
+
+    @property
+    def rows(self) -> list[Row]:
+        """Every row, in the order of the names."""
+        return list(self.by_key.values())
+
+    @property
+    def unmarked(self) -> int:
+        """How many proofs wait for a mark."""
+        return sum(len(row.unmarked) for row in self.rows)
 
     def _usual_questions(self) -> set[str]:
         """What someone with no notebook is graded out of: the class's commonest edition."""

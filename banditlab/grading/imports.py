@@ -14,7 +14,7 @@ def grades_import(book: Gradebook) -> tuple[str, str, str] | None:
     if not (column := options.get("column")):
         return None
     roster = Roster(options["roster"], options["roster name"])
-    most = roster.maximum(column) or book.possible
+    most = (stated := roster.maximum(column)) or book.possible
     grades = {
         row.student.row: row.total * most / row.possible
         for row in book.rows
@@ -22,6 +22,7 @@ def grades_import(book: Gradebook) -> tuple[str, str, str] | None:
     }
     said = f'"{column}" filled in for {len(grades)} of {len(roster.people)} students'
     said += f", scaled from {book.possible:g} points to {most:g}" * (most != book.possible)
+    said += f", out of {most:g} (the export gives no maximum to check)" * (stated is None)
     return f"{roster.platform}-grades.csv", roster.filled(column, grades, most), said
 
 

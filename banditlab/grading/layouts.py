@@ -28,7 +28,7 @@ class Upload:
     owners: tuple[Owner, ...]
     order: int = 0
     when: datetime | None = None  # without a zone, it is by the course's own clock
-    late: bool = False  # the platform says so
+    late: bool | None = None  # if the platform says
     prefix: str = ""  # what a feedback file's name must start with
 
 

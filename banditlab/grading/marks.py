@@ -126,16 +126,16 @@ class Marks:
                     self._about[student.key, entry.kind, entry.question].append(entry)
         return len(self.by_id) - before
 
-    def save(self) -> None:
-        """Append what was added, and wait until it is on the disk."""
-        if self._unsaved:
-            lines = "".join(json.dumps(vars(entry)) + "\n" for entry in self._unsaved)
+    def save(self) -> int:
+        """Append what was added, wait until it is on the disk, and return its size."""
+        if lines := "".join(json.dumps(vars(entry)) + "\n" for entry in self._unsaved):
             with self._path.open("a+b") as log:
                 log.seek(max(0, log.tell() - 1))
                 log.write((b"" if log.read(1) in (b"", b"\n") else b"\n") + lines.encode())
                 log.flush()
                 os.fsync(log.fileno())
             self._unsaved.clear()
+        return len(lines)
 
     def history(self, student: Student, kind: str, question: str = "") -> list[Entry]:
         """Every entry on one matter, whether or not it has been replaced."""

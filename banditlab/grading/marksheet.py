@@ -15,12 +15,11 @@ from .classbook import Student
 from .files import digest
 from .gradebook import Gradebook, Row, Score
 from .marks import Entry, Standing
-from .tables import Table, as_cell, find_table, read_text, tidy
+from .tables import Table, as_cell, as_number, find_table, read_text, tidy
 
 MARKS = "marks.csv"
 STAMP = "stamp (do not edit)"
 _PROOF = re.compile(r"proof[ _-]*(\w\w\.\d+)(?:.*out of (\d+(?:\.\d+)?))?")
-_MARK = re.compile(r"\d+(?:[.,]\d\d?0*)?|[.,]\d\d?")
 
 type Seen = Callable[[Row, Score], str]  # the digest of the text that the last results showed
 
@@ -68,14 +67,15 @@ class MarkSheet:
         extra = any(map(str.strip, self._table.rows[place][len(self._columns) :]))
         if extra or not re.fullmatch(r"(s\w+( \S+:\w*:[\w+]*)*)?", tidy(cells["stamp"]), re.I):
             raise ValueError(f"{where}: it has more cells than the header. Is a comma stray?")
-        for id in typed:
+        rows = self._whose_row(cells, where)
+        for id in typed if rows else ():
             text, most = cells[id], self._out_of(id)
-            if not _MARK.fullmatch(text) or float(text.replace(",", ".")) > most:
+            if (mark := as_number(text)) is None or mark > most or mark != round(mark, 2):
                 raise ValueError(
                     f"{where}: the mark for {id} is {text!r}, but must be empty or a number "
                     f"from 0 to {most:g}, with at most two decimals"
                 )
-        if not (rows := self._whose_row(cells, where)):
+        if not rows:
             self.unclaimed += [cells["student"] or f"row {place + 1}"] * bool(typed)
         elif len(rows) > 1:
             if not (self._strict and (typed or cells["comment"])):
@@ -110,7 +110,7 @@ class MarkSheet:
             for score in (s for s in _proofs(row) if s.item.id in self._columns):
                 id = score.item.id
                 text = stamps[id][0] if id in stamps else self._seen(row, score)
-                value = float(cells[id].replace(",", ".")) if cells[id] else None
+                value = as_number(cells[id])
                 typed.append(Entry(key, "mark", id, text, value, self._out_of(id), by=by))
             if "comment" in self._columns:
                 typed.append(Entry(key, "comment", comment=_unquoted(cells["comment"]), by=by))
@@ -198,7 +198,7 @@ def seen_in_first_format(folder: Path) -> Seen:
     if not (path := folder / "proofs.html").exists():
         return lambda row, score: score.text
     texts = {}
-    for section in path.read_text().split("<h2>")[1:]:
+    for section in path.read_bytes().decode().split("<h2>")[1:]:
         for name, text in re.findall(r"</span>\s*([^<]*)</h3>\s*<pre>([^<]*)</pre>", section):
             texts[_key(html.unescape(name)), section.split()[0]] = tidy(html.unescape(text))
 

@@ -55,7 +55,8 @@ def _not_counted(row: Row, number: str, best: Work, other: Work) -> Iterator[Not
     elif number in other.paper.worked or other.number != best.number:
         sets = {*best.paper.sets} & {*other.paper.sets}
         theirs, ours = other.points(sets), best.points(sets)
-        what = "a duplicate" if other.number == best.number else f"attempt {other.number}"
+        what = f"attempt {other.number}" + f" ({other.attempt.when})" * bool(other.attempt.when)
+        what = "a duplicate" if other.number == best.number else what
         same = other.paper.cells == best.paper.cells
         worth = "the same cells" if same else f"{theirs:g} points from the checks"
         text = f"not counted: {what}, with {worth}. {best.file.label} counts, with {ours:g}"
@@ -98,6 +99,16 @@ def about_students(book: Gradebook) -> Iterator[Notice]:
                     yield Notice(row, file.label, f"{attempt.late}, but the notebook was on time")
             if attempt.kept and attempt.files:
                 yield Notice(row, attempt.files[0].label, "kept from an earlier download", False)
+    doubted = [
+        (row, doubt)
+        for row in book.rows
+        for doubt in {work.attempt.doubt for work in row.counted.values()}
+        if doubt and not row.waiver.entry
+    ]
+    advice = "`banditlab regrade` sets a student's penalty"
+    for doubt in dict.fromkeys(doubt for _, doubt in doubted):
+        rows = [row for row, theirs in doubted if theirs == doubt]
+        yield Notice(None, "late penalty", f"the work of {_names(rows)}: {doubt}. {advice}")
     for label in book.book.strays:
         yield Notice(None, label, "not graded: it is not a Jupyter notebook")
 
@@ -119,8 +130,7 @@ def about_ids(book: Gradebook) -> Iterator[Notice]:
     for typed, rows in typed_by.items():
         owners = owner_of.get(_plain(typed), [])
         for row in rows:
-            files = {work.file.label for work in row.counted.values()}  # a group shares them
-            team = [r for r in (*rows, *owners) if files & {w.file.label for w in r.works}]
+            team = [other for other in (*rows, *owners) if row.files & other.files]
             if others := [other for other in rows if other not in team]:
                 yield Notice(row, f"id {typed}", f"also typed by {_names(others)}")
             if owners and not any(owner in team for owner in owners):

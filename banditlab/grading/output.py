@@ -90,7 +90,7 @@ class OutputFolder:
         return name
 
     def replace(
-        self, results: Mapping[str, bytes], shared: Mapping[str, bytes], then: Callable[[], None]
+        self, results: Mapping[str, bytes], shared: Mapping[str, bytes], then: Callable[[], object]
     ) -> None:
         """Write the results, remove the earlier ones and call `then`; or else change nothing.
 

@@ -43,7 +43,7 @@ class Pages:
         return page.render(book=self._book, typeset_proof=self._proof, **values)
 
     def _proof(self, written: Written) -> Markup:
-        return Markup(self._folder.stored(written.html).read_text())
+        return Markup(self._folder.stored(written.html).read_bytes().decode())
 
 
 def page_names(book: Gradebook) -> list[str]:

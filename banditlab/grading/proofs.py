@@ -24,7 +24,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _OUR_HEADING = re.compile(r"## (\w\w\.\d+ .*\(.*points?\)|Next)$")
-_PICTURE = re.compile(r"""!\[[^\]\n]*\]\(<?([^)>\n]+)|<img\b[^<>]*?\bsrc=["']([^"']+)""")
+_PICTURE = re.compile(r"""!\[[^\]\n]{0,200}\]\(<?([^)>\n]+)|<img\b[^<>]*?\bsrc=["']([^"']+)""")
 _PICTURE_FILE = re.compile(r"""["']([^"'\n]+\.(?:png|jpe?g|gif|webp|pdf))["']""", re.IGNORECASE)
 
 
@@ -101,7 +101,7 @@ class ProofFinder:
         """What a student added to a paragraph of ours, which an earlier edition may have worded."""
         if paragraph in self._given or _OUR_HEADING.match(paragraph):
             return ""
-        for given in self._given:
+        for given in sorted(self._given, reverse=True):  # a longer wording before its start
             if len(given) > 20 and paragraph.startswith(given):
                 return paragraph.removeprefix(given).strip()
         words = paragraph.split()

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
-from .tables import Table, as_cell, find_table, tidy
+from .tables import Table, as_cell, as_number, find_table, tidy
 
 # Titles, without case, spaces or signs. Of the ids, the first that a row has is the one shown.
 _IDS = (
@@ -120,9 +120,12 @@ class Roster:
             text = self._cell(self._possible_row, self._place(column))
         elif "maximumgrade" in self._titles:
             text = self._cell(self.people[0].row, self._titles.index("maximumgrade"))
-        if not re.fullmatch(r"\d+([.,]\d+)?", text):
-            return None
-        return float(text.replace(",", ".")) or None
+        # 1,000 may be a thousand or one.
+        if text and (as_number(text) is None or re.fullmatch(r"\d+,\d{3}", text)):
+            raise ValueError(
+                f'{self.label}: "{column}" is out of {text!r}, which is no clear number'
+            )
+        return as_number(text) or None
 
     def filled(self, column: str, grades: Mapping[int, float], possible: float) -> str:
         """The file with a grade in that column for these rows, and all else as it was."""
@@ -167,17 +170,18 @@ class Roster:
             return next((cells[title] for title in titles if cells.get(title)), "")
 
         ids = [cells.get(title, "").lstrip("#'").removeprefix("Participant ") for title in _IDS]
-        ids = list(dict.fromkeys(filter(None, ids)))
+        ids = [re.sub(r"^(\d+)\.0$", r"\1", id) for id in dict.fromkeys(ids) if id]
         if rounded := [id for id in ids if re.fullmatch(r"\d[.,]\d+E\+\d+", id)]:
             raise ValueError(
                 f"{self.label}, row {place + 1}: a spreadsheet has rounded an id to {rounded[0]}. "
                 "Export the file again, and do not save it from the spreadsheet."
             )
         name = (first(_NAMES) or f"{first(_FIRST)} {first(_LAST)}").strip().removeprefix("'")
-        if not (name or ids) or (self.platform == "canvas" and name == "Student, Test"):
+        is_named = any(map(str.isalnum, name)) and not self.platform  # an export's all have ids
+        if not (ids or is_named) or (self.platform == "canvas" and name == "Student, Test"):
             return None
         late_by = None
-        if self.platform == "moodle" and "status" in cells:
+        if self.platform == "moodle" and cells.get("status", "").startswith("Submitted"):
             late = _LATE.search(cells["status"])
             spans = re.findall(r"(\d+) (day|hour|min|sec)", late[1] if late else "")
             late_by = timedelta(**{_UNITS[unit]: int(count) for count, unit in spans})

@@ -94,14 +94,20 @@ class Desk:
         score, marks = row.scores[asked["question"]], self.book.marks
         if asked["text"] != score.text:
             raise ValueError("This answer has changed since it was shown. Reload the page.")
-        steps = list(score.item.rubric)
+        steps, item = list(score.item.rubric), score.item
         points = None if asked["points"] is None else round(float(asked["points"]), 2)
-        about = (row.student.key, "mark", score.item.id, score.text, points, score.item.points)
-        ticks, replaces = [steps[place] for place in asked["ticks"]], [*map(str, asked["replaces"])]
-        entry = Entry(*about, ticks, str(asked["comment"]).strip(), self.by, replaces)
-        self._versions = (self._versions[0], -1)  # if it cannot be saved, it must not be shown
-        marks.add([entry])
-        marks.save()
+        ticks, comment = [steps[place] for place in asked["ticks"]], str(asked["comment"]).strip()
+        about = ("mark", item.id, score.text, points, item.points, ticks, comment, self.by)
+        entries = {row: Entry(row.student.key, *about, [*map(str, asked["replaces"])])}
+        for other in self._book.rows if score.work else ():  # a group's work is marked once
+            if other is not row and other.files == row.files:
+                entries[other] = Entry(other.student.key, *about, other.scores[item.id].mark.ids)
+        graded, size = self._versions
+        self._versions = graded, -1  # if it cannot be saved, it must not be shown
+        marks.add(entries.values())
+        self._versions = graded, size + marks.save()
+        for member in entries:
+            self._book.update(member.student)
         self.publish_soon()
         return self.answer(asked)
 
@@ -223,6 +229,8 @@ class _Handler(BaseHTTPRequestHandler):
             "Referrer-Policy": "no-referrer",
             "Cache-Control": "no-store",
         }
+        if kind == "application/pdf":  # the policy would block the browser's own viewer
+            del headers["Content-Security-Policy"]
         with contextlib.suppress(ConnectionError):  # the page has moved on
             self.send_response(status)
             for header in headers.items():

@@ -1,6 +1,8 @@
 """What an assignment asks: its questions as the reports show them, and the text handed out."""
 
+import json
 import re
+from pathlib import Path
 
 from ..checks import Proof
 from ..checks.notebook import MODEL_ANSWER
@@ -9,8 +11,11 @@ from .assignment import Assignment
 from .cells import parse
 from .classbook import Item
 from .homework import is_answer, is_explanation, make_homework, sections_of
-from .proofs import ProofFinder
 from .typeset import typeset
+
+# By set, the cells in and after the proofs' sections as the first edition worded them. Notebooks
+# of that edition are still handed in, and none of this text is the student's.
+FIRST_EDITION = Path(__file__).with_name("first_edition.json")
 
 
 def items_of(assignment: Assignment) -> dict[str, Item]:
@@ -31,13 +36,14 @@ def items_of(assignment: Assignment) -> dict[str, Item]:
     return items
 
 
-def finder_for(assignment: Assignment) -> ProofFinder:
-    """Return what tells a student's proof from the text that their notebook came with."""
-    given = (
-        [cell.source for cell in make_homework(assignment).blank.cells] if assignment.path else []
-    )
+def handed_out(assignment: Assignment) -> list[str]:
+    """Return the text of each cell that a student's notebook may have come with."""
+    blank = make_homework(assignment).blank.cells if assignment.path else []
+    given = [cell.source for cell in blank]
+    first_edition = json.loads(FIRST_EDITION.read_bytes())
     for sheet in assignment.sheets.values():
         if not sheet.own:  # not exercises/, which in a checkout is where a learner works
             cells = parse((course_root() / "solutions" / f"{sheet.name}.ipynb").read_bytes()).cells
             given += [cell.source for cell in cells if not cell.role]
-    return ProofFinder(assignment.proofs, given)
+            given += first_edition.get(sheet.number, [])
+    return given

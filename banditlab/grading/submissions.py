@@ -1,7 +1,9 @@
 """A download as a whole: which layout it has, and whose each file is."""
 
+import functools
 import itertools
 import re
+import sys
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -62,16 +64,20 @@ def read_download(
     platforms = [layout] if layout in PLATFORMS else [] if layout else list(PLATFORMS)
     name, uploads, rest = _exported(listed, outer, platforms)
     if name:
-        download = _plain(rest, outer, "folders")
-        download.layout, others, download.files = name, download.files, {}
+        by_hand, download = _plain(rest, outer, "folders"), Download(name)
         for file, upload in uploads.items():
             if upload:
                 download.add(upload, file)
-        doubt = _platform_doubt(download, others, answers, on_roster)
-        download.files |= others
-        if doubt and not layout:
-            raise _question(download, doubt, [name, "folders", "files"])
-        return download
+        # A few names among many may look like Canvas's by chance.
+        if layout or name != "canvas" or len(download.files) >= len(by_hand.files):
+            doubt = _platform_doubt(download, by_hand.files, answers, on_roster)
+            download.strays, download.unnamed = by_hand.strays, by_hand.unnamed
+            for owner, own in by_hand.files.items():  # what the instructor added is the latest
+                added = [(Upload((owner,), sys.maxsize), file) for _, file in own]
+                download.files.setdefault(owner, []).extend(added)
+            if doubt and not layout:
+                raise _question(download, doubt, [name, "folders", "files"])
+            return download
     if layout in PLATFORMS:
         raise ValueError(f"no file in {root} is named as in {describe(layout)}")
 
@@ -155,7 +161,7 @@ def _is_wrapper(listed: Listing, outer: str, archive: bool) -> bool:
     inside = [parts[1:] for parts, _ in listed if parts[1] and parts[1] not in PARTS]
     if archive and inside and tops == {outer}:
         return True
-    names = {_core(parts[0]) for parts in inside if parts[1:]}
+    names = {_core(_without_sets(parts[0])) for parts in inside if parts[1:]}
     names |= {_core(_stem(parts[0])) for parts in inside if archive and _is_work(parts[:1])}
     return len(names - {""}) > 1 and not any(parts[1] in PARTS for parts, _ in listed)
 
@@ -199,10 +205,16 @@ def _plain(listed: Listing, outer: str, layout: str) -> Download:
 
 def _stem(name: str) -> str:
     """A file's name without its ending, a copy's number, or the name of an exercise set."""
-    stem = _COPY.sub("", PurePosixPath(unicodedata.normalize("NFC", name)).stem)
-    if re.search(r"\d\d_", stem):
-        stem = re.sub(rf"[ _-]*(?:{'|'.join(sheet_names().values())})[ _-]*", " ", stem)
-    return stem.strip()
+    return _without_sets(_COPY.sub("", PurePosixPath(unicodedata.normalize("NFC", name)).stem))
+
+
+def _without_sets(name: str) -> str:
+    return _set_names().sub(" ", name).strip()
+
+
+@functools.cache
+def _set_names() -> re.Pattern[str]:
+    return re.compile(rf"[ _-]*(?:{'|'.join(sheet_names().values())})[ _-]*")
 
 
 def _core(name: str, *fillers: str) -> str:
@@ -220,7 +232,7 @@ def _rivals(named: list[tuple[str, File]], answers: Answers) -> str:
     first: dict[str, tuple[str, File]] = {}
     for name, file in named if len(named) > 1 else ():
         folder, _, last = name.rpartition("/")
-        core = _core(f"{folder} {re.sub(r'-\d$', '', _stem(last))}")
+        core = _core(f"{_without_sets(folder)} {re.sub(r'-\d$', '', _stem(last))}")
         for number in answers(file) if core else ():
             if first.setdefault(number, (core, file))[0] != core:
                 return f"{first[number][1].label} and {file.label}"
@@ -244,16 +256,21 @@ def _merged(download: Download, answers: Answers) -> str:
 
 def _split(download: Download, answers: Answers) -> str:
     by_core: dict[str, Owner] = {}
+    working: list[tuple[Owner, set[str]]] = []
     by_word: dict[str, list[tuple[Owner, set[str]]]] = defaultdict(list)
     for owner, own in download.files.items():
         core = _core(owner.key)
         if (other := by_core.setdefault(core, owner)) != owner:
             return f"{other.name} and {owner.name} may be one student"
         sets = {number for _, file in own for number in answers(file)}
+        if sets:
+            working.append((owner, sets))
         if sets and download.layout == "files":
             for word in core.split():
                 by_word[word].append((owner, sets))
-    for sharing in by_word.values():  # a word in common, and no set that both of them answer
-        if len(sharing) > 1 and not sharing[0][1] & sharing[1][1]:
-            return f"{sharing[0][0].name} and {sharing[1][0].name} may be one student"
+    # Those with a word in common, or the whole class, among whom no set is answered twice.
+    for group in *by_word.values(), working:
+        answered = [number for _, sets in group for number in sets]
+        if len(group) > 1 and len(answered) == len({*answered}):
+            return f"{group[0][0].name} and {group[1][0].name} may be one student"
     return ""

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -62,6 +63,19 @@ def find_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | Non
 def tidy(text: str) -> str:
     """Return text with one spelling for each accent, and single spaces."""
     return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+
+
+def as_number(text: str) -> float | None:
+    """Read a number that is not negative, with a decimal point or comma.
+
+    >>> as_number("2,50"), as_number("2/3"), as_number("nan")
+    (2.5, None, None)
+    """
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return number if 0 <= number < math.inf else None
 
 
 def as_cell(value: str | float) -> str:

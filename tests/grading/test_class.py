@@ -170,7 +170,7 @@ def test_no_page_has_a_name_that_windows_reserves(course):
 
 
 def test_names_survive_a_plain_ascii_locale(tmp_path):
-    write_folder(tmp_path, {"class/李/a.ipynb": answered({})})
+    write_folder(tmp_path, {"class/李/a.ipynb": proved()})
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     subprocess.run(COMMAND, cwd=tmp_path, env=os.environ | locale, check=True)
     assert "Feedback for 李" in page(tmp_path / "out", "feedback/李.html")

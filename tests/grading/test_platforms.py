@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from banditlab.grading.roster import Roster
+from banditlab.grading.server import Desk
 from tests.grading.classes import proved, solved
 from tests.grading.notebooks import code, table
 
@@ -138,7 +139,7 @@ def test_blackboard_attempts(course):
         stem.format("30000002", "12-09") + "_hw.ipynb": solved(),
         stem.format("30000002", "12-10") + "_scan.pdf": b"%PDF",
     }
-    assert "attempt 1, with 4 points" in course.homework(files)
+    assert "attempt 1 (2027-02-12 09:00), with 4 points" in course.homework(files)
     assert course.grades() == {"30000002": "4", "Ada King": "0"}
     assert course.grades("status") == {"30000002": "handed in", "Ada King": "late"}
     for policy in "best", "first":
@@ -154,6 +155,27 @@ def test_gradescope(course):
     assert "as a Gradescope download" in course.homework(files, zipped=True)
     assert course.grades() == {"Ada King": "4", "Cy Ng": "4", "Li Bo": "3.6"}
     assert course.grades("id") == {"Ada King": "0071", "Cy Ng": "cy@uni.example", "Li Bo": "0072"}
+    desk = Desk(course.out, None, "me")
+    asked = {"question": "01.7", "student": desk.book.by_key["0071"].student.number}
+    desk.mark(desk.answer(asked) | asked | {"points": 5})
+    desk.publish()
+    assert course.grades() == {"Ada King": "9", "Cy Ng": "9", "Li Bo": "3.6"}  # a group's, once
+
+
+def test_work_that_came_by_email_is_the_latest_attempt(course):
+    files = {
+        "kingada_11_1_a.ipynb": proved(),
+        "boli_12_2_a.ipynb": proved(),
+        "aking.ipynb": solved(),
+    }
+    said = course.homework(files, "--roster", course.file("r.csv", CANVAS))
+    assert course.grades()["King, Ada"] == "4" and "King, Ada: nothing says when" in said
+
+
+def test_a_maximum_that_cannot_be_read_is_refused_before_anything_runs(course):
+    roster = course.file("r.csv", CANVAS.replace("10.00", "ten"))
+    said = course.homework({"kingada_11_1_a.ipynb": proved()}, "--roster", roster, status=1)
+    assert "out of 'ten'" in said and course.runs == 0
 
 
 def test_a_roster_settles_whose_loose_files_are(course):
@@ -214,6 +236,7 @@ def test_an_export_with_no_grades_gains_a_column():
     [
         "name,id\nZoë King,007\nLi Bo,8",
         "Class list;\r\n;\r\nStudent ID; Full Name\r\n007; Zoë  King\r\n;\r\n8;Li Bo\r\n",
+        "name,id\nZoë King,007\nLi Bo,8.0\n---,\n",
         "sep=\t\nFirst name\tSurname\tID number\nZoë\tKing\t'007\nLi\tBo\t8\n",
     ],
 )

@@ -3,6 +3,7 @@
 import base64
 import io
 import random
+import zipfile
 from html.parser import HTMLParser
 
 import pytest
@@ -12,7 +13,8 @@ from banditlab.checks.sheet import sheet_names
 from banditlab.course import course_root
 from banditlab.grading.assignment import Assignment
 from banditlab.grading.homework import make_homework
-from banditlab.grading.statements import finder_for, items_of
+from banditlab.grading.proofs import ProofFinder
+from banditlab.grading.statements import handed_out, items_of
 from banditlab.grading.typeset import picture, typeset
 from tests.grading.notebooks import FROZEN, answered, as_bytes, cell, code
 from tests.grading.own_set import TOML, write_assignment
@@ -20,6 +22,12 @@ from tests.grading.own_set import TOML, write_assignment
 _picture = io.BytesIO()
 Image.new("RGB", (3, 2)).save(_picture, "png")
 PNG = base64.b64encode(_picture.getvalue()).decode()
+
+
+def finder_for(assignment):
+    return ProofFinder(assignment.proofs, handed_out(assignment))
+
+
 FINDER = finder_for(Assignment.of_sets(["01"]))
 
 
@@ -101,6 +109,9 @@ def test_nothing_is_found_in_what_was_handed_out():
     items, finder = items_of(everything), finder_for(everything)
     for path in (course_root() / "exercises").glob("*.ipynb"):
         assert finder(path.read_bytes(), bytes.decode) == {}, path
+    with zipfile.ZipFile(FROZEN.with_name("released_exercises.zip")) as released:  # of 465a1a1
+        for name in released.namelist():
+            assert finder(released.read(name), bytes.decode) == {}, name
     assert list(finder(FROZEN.read_bytes(), bytes.decode)) == ["01.7"]
     assert "Found" not in finder(FROZEN.read_bytes(), bytes.decode)["01.7"].html
     for item in items.values():  # and all of it is typeset

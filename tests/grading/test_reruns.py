@@ -13,7 +13,7 @@ from banditlab.grading.homework import make_homework
 from banditlab.grading.output import OutputFolder
 from tests.grading.classes import HOMEWORK, contents, proved, solved
 from tests.grading.notebooks import answered, cell, table
-from tests.grading.own_set import ANSWERS, write_assignment
+from tests.grading.own_set import ANSWERS, OWN_SET, write_assignment
 from tests.grading.test_marks import RELEASED
 
 PAIR = {"ada.ipynb": solved(), "bob.ipynb": proved()}
@@ -123,13 +123,17 @@ def test_an_assignment_counts_exactly_its_questions(course):
     ada, bob = ([*row.values()][1:7] for row in table(course.out / "grades.csv"))
     assert (ada, bob) == (["4", "3", "0", "0", "7", "15"], ["4", "0", "0", "0", "4", "15"])
     assert "with --assignment" in course.grade(files, status=1)
+    course.type({"ada": "5"}, "proof hw.3")
+    write_assignment(course.root, own_set=OWN_SET.replace("Why?", "Say how it follows."))
+    course.grade(files, "--assignment", path)  # the old wording is not taken for her answer
+    assert course.grades()["ada"] == "12"
 
 
 def test_the_summary_leads_to_action(course):
     wrong = answered({1: "def gaps(means):\n    return means - max(means)"})
     course.homework({"ada.ipynb": solved(), "bob.ipynb": wrong, "cy.ipynb": answered({})})
     attention, _, rest = course.text().partition("What to reteach")
-    assert "bob: 0 of 10" in attention and "cy: 0 of 10" in attention and "ada" not in attention
+    assert "bob: 0 of 10" in attention and "cy: 0 of 10" in attention and "ada:" not in attention
     reteach = rest.partition("Hardest")[0]
     assert (
         f"Reteach: {find('01.1').reread}" in reteach

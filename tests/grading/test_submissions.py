@@ -60,6 +60,8 @@ LAYOUTS = {
         "hw1_2027_11_di.ipynb": "hw1_2027_11_di",
     },
     "versions": {"ada/draft.ipynb": "ada", "ada/final (1).ipynb": "ada", "ada/hw1_v2.ipynb": "ada"},
+    "a stray pair of numbers": {f"{n}.ipynb": n for n in ("ada_1_2_b", "bob", "cy")},
+    "nbgrader": {f"ada/{name}/{name}.ipynb": "ada" for name in (NAME, "02_random_and_greedy")},
     "numbered students": {"s001.ipynb": "s001", "s002.ipynb": "s002"},
     "wrapped": {"week 1/ada/a.ipynb": "ada", "week 1/ben/a.ipynb": "ben"},
     "canvas, unzipped": {"export/ada_1_2_a.ipynb": "1", "export/ben_3_4_a.ipynb": "3"},
@@ -100,6 +102,13 @@ def test_a_doubt_is_a_question_that_names_what_settles_it(tmp_path, names, settl
     for layout, students in settled.items():
         assert f"--layout {layout}" in str(question.value) and names[0] in str(question.value)
         assert len(read(folder, layout).files) == students
+
+
+@pytest.mark.parametrize("form", ["ada_{}.ipynb", "ada/{}/a.ipynb"])
+def test_one_students_sets_are_not_taken_for_two_students(tmp_path, form):
+    folder = write_folder(tmp_path, {form.format(topic): b"" for topic in ("regret", "greedy")})
+    with pytest.raises(ValueError, match="may be one student"):
+        read_download(folder, lambda file: ["01" if "regret" in file.label else "02"])
 
 
 FORMS = {
