@@ -177,7 +177,7 @@ def _statement(before: Part | None, paragraph: str, after: Part | None) -> str:
     """Return the sentences of a paragraph that belong on a slide.
 
     They are those with bold type, those that lead into a formula, list or table, and the end of a
-    sentence that a formula began. A theorem is kept whole, and so is a short paragraph that has any.
+    sentence that a formula began. A theorem stays whole, as does a short paragraph that has any.
     """
     if STATEMENT.match(paragraph):
         return paragraph

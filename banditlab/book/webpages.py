@@ -94,11 +94,21 @@ def exercise_cells(cells: list[Cell], name: str) -> list[Cell]:
             if cell["cell_type"] == "code" and not answered:
                 run = next((other for other in solved if other["source"] == cell["source"]), cell)
                 cell = cell | {"outputs": run["outputs"]}
+                if cell["source"].endswith(".readings()"):
+                    cell = _readings(cell)
             is_code = isinstance(question, Exercise) and question.key is None
             if not cell["id"].startswith("check-") and (is_code or not is_answer):
                 made.append(cell)
         made.append(_help(question))
     return made
+
+
+def _readings(cell: Cell) -> Cell:
+    """Set a judgement's printed options as a list, which wraps on a narrow screen."""
+    printed = "".join(line for output in cell["outputs"] for line in output["text"])
+    options = re.split(r"(?m)^[A-Z]\. ", printed)[1:]
+    items = "".join(f"<li>{html.escape(' '.join(option.split()))}</li>" for option in options)
+    return _markdown(f'<ol class="upperalpha">{items}</ol>')
 
 
 def _help(question: Any) -> Cell:
