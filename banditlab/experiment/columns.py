@@ -1,16 +1,15 @@
 """Columns of a user's DataFrame as clean arrays, with errors that name the row."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
+lazy import pandas as pd
 
 from .labels import Labels, key
 
 COMMAS = "; read the file with decimal=',' or thousands=',', whichever it uses"
+DOTS = "; if the dot is a thousands mark, read the file with thousands='.', decimal=','"
 _MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "pending"]
 
 
@@ -73,6 +72,8 @@ class Table:
         advice = "; a cell holds a plain number (no words, % or $), or nothing while it is pending"
         if "," in text[codes[wrong.argmax()]]:
             advice = COMMAS
+        elif text[codes[wrong.argmax()]].count(".") > 1:
+            advice = DOTS
         self.refuse(header, wrong, "is not a number" + advice)
         return values[codes]
 
@@ -82,7 +83,8 @@ class Table:
         if missing is not None:
             values = np.where(np.isnan(values), missing, values)
         wrong = ~((values >= minimum) & (values <= 1e15) & (values == np.round(values)))
-        self.refuse(header, wrong, f"is not a whole number from {minimum} to 10^15")
+        problem = f"is not a whole number from {minimum} to 10^15"
+        self.refuse(header, wrong, problem + (DOTS if values[wrong.argmax()] % 1 > 0 else ""))
         return values.astype(np.int64)
 
     def arms(self, header: Hashable, labels: Labels) -> NDArray[np.intp]:

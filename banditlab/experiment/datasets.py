@@ -1,7 +1,5 @@
 """Two real experiments that ship with the package. Credits are in ``data/README.md``."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 

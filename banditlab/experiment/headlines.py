@@ -1,19 +1,14 @@
 """Replay a policy on thousands of headline tests at once."""
 
-from __future__ import annotations
-
-from dataclasses import replace
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.random import Generator
+lazy import pandas as pd
 
 from ..arrays import Floats
-from ..policies import Elimination, Policy, State
+from ..bandits import BernoulliBandit
+from ..policies import Policy, State
+from ..simulation.loop import play_batch
 from ..validation import positive, whole_number
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def plausible_rates(tests: pd.DataFrame, strength: float, rng: Generator) -> Floats:
@@ -35,27 +30,15 @@ def plausible_rates(tests: pd.DataFrame, strength: float, rng: Generator) -> Flo
 
 
 def play(policy: Policy, rates: Floats, rng: Generator) -> list[State]:
-    """Play a policy on a grid once for each row of click rates. Return the state after each batch.
-
-    An elimination policy without an ``sd`` of its own uses √(p(1 − p)), where p is the row's click
-    rate so far, as `Experiment` does.
-    """
+    """Play a policy on a grid once for each row of rates. Return the state after each batch."""
     if policy.grid is None:
         raise ValueError(f"policy must have a grid, got {policy!r}")
-    state = State.start(len(rates), rates.shape[1], policy.grid.horizon, binary=True)
-    policy.check(state)
-    clicks, states = np.zeros(rates.shape), []
-    for end in policy.grid:
-        pulls = policy.allocate(state, rng)
-        clicks = clicks + rng.binomial(pulls, rates)
-        scaled = clicks
-        if isinstance(policy, Elimination) and policy.sd is None:
-            # A state has one noise scale for all rows, so count each row's clicks in its own.
-            p = np.clip(clicks.sum(axis=-1, keepdims=True), 0.5, end - 0.5) / end
-            scaled = clicks / np.sqrt(p * (1 - p))
-        state = policy.observe(replace(state, totals=np.zeros(rates.shape)), pulls, scaled, rng)
-        states.append(replace(state, totals=clicks))
-    return states
+    states = [State.start(len(rates), rates.shape[1], policy.grid.horizon, binary=True)]
+    policy.check(states[0])
+    bandit = BernoulliBandit(rates)
+    for _ in policy.grid:
+        states.append(play_batch(policy, bandit, states[-1], rng))
+    return states[1:]
 
 
 def replay(policy: Policy, tests: pd.DataFrame, repeats: int = 1, seed: int = 0) -> pd.DataFrame:
@@ -77,8 +60,6 @@ def replay(policy: Policy, tests: pd.DataFrame, repeats: int = 1, seed: int = 0)
     test
     1     500.0  450.0     500.0      0.5           0.0
     """
-    import pandas as pd
-
     rng, repeats = np.random.default_rng(seed), whole_number("repeats", repeats)
     tests = tests.sort_values("test", kind="stable")
     parts = []

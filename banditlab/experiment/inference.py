@@ -1,15 +1,15 @@
 """Tests and intervals for the difference between two arms, after adaptive allocation."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ..validation import number, positive, probability, whole_number
-from .figures import rounded
+from .boundaries import Boundary, OBrienFleming, OneLook
+from .rounding import rounded
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,7 +27,7 @@ class Difference:
     batches
         How many batches held both arms.
     looks
-        How many chances to stop the interval and the p-value allow for.
+        How many looks the interval and the p-value allow for: infinite if there is no limit.
 
     Examples
     --------
@@ -79,8 +79,9 @@ def batched_least_squares(
               \qquad s_m = \sigma \sqrt{1 / n_{m,0} + 1 / n_{m,1}}.
 
     The interval holds every ``null`` that is not rejected. A baseline that drifts from batch to
-    batch cancels. This is exact for Gaussian rewards of known ``sd``, and otherwise needs batches
-    large enough for the central limit theorem (Zhang, Janson and Murphy 2020, arXiv 2002.03217).
+    batch cancels. The number of batches must be fixed in advance, or else given as ``looks``. This
+    is exact for Gaussian rewards of known ``sd``, and otherwise needs batches large enough for the
+    central limit theorem (Zhang, Janson and Murphy 2020, arXiv 2002.03217).
 
     Parameters
     ----------
@@ -89,22 +90,21 @@ def batched_least_squares(
     sd : float, or one for each arm
         The noise scale of one outcome. Required unless ``binary``.
     binary : bool
-        Outcomes are 0 or 1, so a missing ``sd`` is estimated from the success rates. The interval
-        then errs on the wide side when the two rates are far apart.
+        Outcomes are 0 or 1, so a missing ``sd`` is estimated from the success rates.
     arm, against : int
         The difference is ``arm``'s mean minus ``against``'s.
     null : float
         The difference that ``z`` and ``p_value`` test.
     level : float
         The interval's confidence level.
-    weights : one for each batch, optional
+    weights : one for each batch or look, optional
         Weights on the scores, chosen before the experiment. Equal by default; the square roots of
         the planned sizes have more power when batches differ in size.
     looks : int, optional
-        The number of batches after which the comparison could have ended. A policy that drops an
-        arm stops the sum when it looks extreme, so the error chance is divided by ``looks`` (the
-        union bound). By default it is 1 if every batch holds both arms, else the number of
-        batches. Set it whenever the policy *could* have dropped an arm, even if it did not.
+        The number of batches planned, if the comparison could end after any of them: because you
+        look each time, or because an arm could be dropped. The result then holds at every look,
+        by O'Brien and Fleming's boundary. By default it is 1 if every batch holds both arms, else
+        the number of batches. Set it whenever an arm *could* have been dropped, even if none was.
     df : float, optional
         The degrees of freedom of an ``sd`` estimated from few outcomes, for Student's t.
 
@@ -118,43 +118,72 @@ def batched_least_squares(
     >>> pulls = [[500, 500], [200, 800]]
     >>> clicks = [[50, 70], [18, 104]]
     >>> bl.batched_least_squares(pulls, clicks, binary=True)
-    Difference(0.04, 95% interval 0.00767 to 0.0723, p=0.015, batches=2, looks=1)
+    Difference(0.04, 95% interval 0.0082 to 0.0718, p=0.014, batches=2, looks=1)
     """
-    from scipy.special import ndtr, ndtri, stdtr, stdtrit
-
     n, total = _tables(pulls, totals, binary)
     batches, arms = n.shape[-2:]
     pair = [whole_number("arm", arm, 0, arms - 1), whole_number("against", against, 0, arms - 1)]
     if arm == against:
         raise ValueError(f"arm and against must differ, but both are {arm}")
     null, level = number("null", null), probability("level", level)
+    df = None if df is None else positive("df", df)
+    n, total = n[..., pair], total[..., pair]
     if sd is not None:
-        variance = _scales("sd", sd, arms, "arm")[pair] ** 2
+        errors = standard_errors(n, _scales("sd", sd, arms, "arm")[pair] ** 2)
     elif binary:
-        variance = _binary_variance(n[..., pair], total[..., pair])
+        errors = binary_errors(n, total)
     else:
         raise ValueError("give the noise scale sd, or binary=True if the outcomes are 0 or 1")
 
-    both = (n[..., pair] > 0).all(axis=-1)
-    n, total = np.maximum(n[..., pair], 1), total[..., pair]
-    difference = total[..., 0] / n[..., 0] - total[..., 1] / n[..., 1]
-    weight = both * _scales("weights", 1.0 if weights is None else weights, batches, "batch")
-    share = weight / np.sqrt((variance / n).sum(axis=-1))
-    used = both.sum(axis=-1)
-    whole_share = np.where(used > 0, share.sum(axis=-1), np.nan)
-    estimate = (share * difference).sum(axis=-1) / whole_share
-    se = np.sqrt((weight**2).sum(axis=-1)) / whole_share
-    z = (estimate - null) / se
+    count = batches if looks is None else planned_looks(looks, n)
+    given = _floats("weights", 1.0 if weights is None else weights)
+    given = _scales("weights", given, max(batches, count * (given.size == count)), "batch")
+    planned = np.pad(given, (0, max(count - len(given), 0)), "edge")
 
-    if looks is None:
-        chances = np.where(used < batches, batches, 1)
-    else:
-        chances = np.full_like(used, whole_number("looks", looks))
-    tail = (1 - level) / (2 * chances)
-    if df is None:
-        critical, p_value = -ndtri(tail), 2 * ndtr(-abs(z))
-    else:
-        critical, p_value = -stdtrit(positive("df", df), tail), 2 * stdtr(df, -abs(z))
+    def result(boundary: Boundary, looks: int) -> Difference:
+        return combine(n, total, errors, planned[:batches], boundary, looks, null, level, df)
+
+    complete = (n > 0).all(axis=(-2, -1))
+    if looks == 1 or (looks is None and complete.all()):
+        return result(OneLook(), 1)
+    repeated = result(OBrienFleming(tuple(planned[:count] ** 2)), count)
+    if looks is not None or not complete.any():
+        return repeated
+    once = vars(result(OneLook(), 1))
+    mixed = {f.name: np.where(complete, once[f.name], getattr(repeated, f.name)) for f in fields(repeated)}
+    return Difference(**mixed | {"level": level})
+
+
+def planned_looks(looks: int, n: NDArray) -> int:
+    """Return `looks`, or more if it would leave out a batch that holds both arms."""
+    shared = (n > 0).all(axis=-1).reshape(-1, n.shape[-2]).any(axis=0)
+    return max(whole_number("looks", looks, maximum=10**6), len(np.trim_zeros(shared, "b")))
+
+
+def combine(
+    n: NDArray,
+    total: NDArray,
+    errors: NDArray,
+    weights: NDArray,
+    boundary: Boundary,
+    looks: float,
+    null: float = 0.0,
+    level: float = 0.95,
+    df: float | None = None,
+) -> Difference:
+    """Add up the batches' weighted scores for the first of two arms minus the second."""
+    weight = (n > 0).all(axis=-1) * weights
+    means = total / np.maximum(n, 1)
+    used = (weight > 0).sum(axis=-1)
+    spent = np.where(used > 0, (weight**2).sum(axis=-1), np.nan)
+    slope = np.where(used > 0, (weight / errors).sum(axis=-1), np.nan)
+    estimate = (weight / errors * (means[..., 0] - means[..., 1])).sum(axis=-1) / slope
+    se = np.sqrt(spent) / slope
+    z = (estimate - null) / se
+    critical, normal = boundary.critical(level, spent), z
+    if df is not None:  # go between Student's t and the normal z that has the same tail
+        critical = np.maximum(critical, abs(stdtrit(df, ndtr(-np.minimum(critical, 30)))))
+        normal = np.minimum(abs(z), -ndtri(stdtr(df, -abs(z))))
     return Difference(
         estimate=estimate,
         se=se,
@@ -162,23 +191,35 @@ def batched_least_squares(
         high=np.where(used > 0, estimate + critical * se, np.inf)[()],
         level=level,
         z=z,
-        p_value=np.fmin(chances * p_value, 1.0),
+        p_value=np.fmin(boundary.p_value(normal, spent), 1.0),
         batches=used,
-        looks=chances[()],
+        looks=np.full(np.shape(used), looks)[()],
     )
 
 
-def _binary_variance(n: NDArray, total: NDArray) -> NDArray:
-    """Return each arm's p(1 − p), or that of both arms together if it is larger.
+def standard_errors(n: NDArray, variances: NDArray, pooled: ArrayLike = 0.0) -> NDArray:
+    """Return each batch's standard error, from the two arms' variances or a pooled one if larger.
 
-    An unlucky arm has a low rate, few pulls, and so too small a variance just when it matters.
-    One extra success and one extra failure keep no clicks from looking like certainty.
+    An unlucky arm has a low mean, few subjects, and often too small a variance just when it
+    matters. On an even split the two choices agree, so taking the larger costs no power.
     """
-    own, pooled = (
-        (total.sum(axis=over, keepdims=True) + 1) / (n.sum(axis=over, keepdims=True) + 2)
-        for over in (-2, (-2, -1))
-    )
-    return np.maximum(own * (1 - own), pooled * (1 - pooled))
+    each = 1 / np.maximum(n, 1)
+    own = (variances[..., None, :] * each).sum(axis=-1)
+    return np.sqrt(np.maximum(own, np.asarray(pooled)[..., None] * each.sum(axis=-1)))
+
+
+def binary_errors(n: NDArray, total: NDArray) -> NDArray:
+    """Return `standard_errors` for outcomes of 0 or 1, from the batches that hold both arms."""
+    shared = (n > 0).all(axis=-1, keepdims=True)
+    count, wins = (n * shared).sum(axis=-2), (total * shared).sum(axis=-2)
+    pooled = binary_variance(count.sum(axis=-1), wins.sum(axis=-1))
+    return standard_errors(n, binary_variance(count, wins), pooled)
+
+
+def binary_variance(count: NDArray, wins: NDArray) -> NDArray:
+    """Return p(1 − p). An extra success and failure keep no clicks from looking like certainty."""
+    rate = (wins + 1) / (count + 2)
+    return rate * (1 - rate)
 
 
 def _tables(pulls: ArrayLike, totals: ArrayLike, binary: bool) -> tuple[NDArray, NDArray]:

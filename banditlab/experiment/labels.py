@@ -1,7 +1,5 @@
 """The user's names for the arms: matching them in data, and keeping them intact in a log."""
 
-from __future__ import annotations
-
 import difflib
 import math
 import unicodedata
@@ -66,11 +64,18 @@ class Labels:
             return self._numbers[key(label)]
         if len(same) == 1:
             return same[0]
+        if key(label).startswith("[") and key(label).endswith("]"):
+            return self.find(key(label)[1:-1])
         nearest = difflib.get_close_matches(key(label), self._numbers, n=1, cutoff=0)[0]
         raise ValueError(
             f"unknown arm {label!r}; the nearest is {self.names[self._numbers[nearest]]!r}, "
             f"of {self.names}"
         )
+
+
+def is_formula(label: object) -> bool:
+    """Whether a spreadsheet would run a label."""
+    return isinstance(label, str) and label.startswith(("=", "+", "-", "@"))
 
 
 def to_cell(label: Label) -> Label:

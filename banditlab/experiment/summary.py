@@ -1,42 +1,55 @@
 """Where an experiment stands, in a table and in words."""
 
-from __future__ import annotations
-
 import textwrap
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
-from ..arrays import Floats
-from ..policies import Elimination
-from .figures import rounded
+from . import advice
+from .estimates import estimates
 from .labels import Label
+from .rounding import rounded
+from .settings import Unplanned
 from .stages import Stage
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary:
-    """What `Experiment.summary` returns. Print it, or use its parts.
+    """What `Experiment.summary` returns. Print it, plot it with `plots.summary`, or use its parts.
 
     Attributes
     ----------
     table : DataFrame
-        For each arm: ``subjects``, ``pending``, ``estimate``, its 95% interval ``low`` to ``high``,
-        its subjects in the ``next`` batch, whether it is ``active``, and a ``note`` on why it was
-        dropped or gets nobody. The intervals describe one arm at a time and make no allowance for
-        adapting: claim a difference with `Experiment.compare`.
+        A row for each arm. Rates and lifts are fractions, and intervals are 95% at every look.
+
+        - ``subjects``, ``pending``, and the plain ``average`` of the known outcomes.
+        - ``estimate``, ``low``, ``high``: the arm's mean over all the subjects so far, freed of
+          drift.
+        - ``p_best``: its chance of being the best. ``risk``: what choosing it is expected to lose,
+          for each subject, against the best.
+        - ``difference`` from the control and ``lift`` over it, each with ``_low`` and ``_high``.
+        - Its subjects in the ``next`` batch, whether it is ``active``, and a ``note`` on why it was
+          dropped or gets nobody.
     status : {"continue", "wait", "stop"}
         What to do now.
     advice : str
         The same in words, with the reason.
     leader : label or None
-        The active arm with the best estimate, if there is exactly one.
+        The arm in play with the best estimate. None only before the first outcome.
+    tied : list of labels
+        The arms that share the lead, if there are several.
+    control : label
+        The arm that the others are measured against.
+    verdict : str
+        The leader, its chance, its risk and its lead over the control, in words.
+    warnings : list of str
+        What to look into first, such as a split that is far from the plan.
     sd : float or None
         The noise scale, as given or as estimated so far.
+    binary : bool
+        Whether the outcomes are 0 or 1.
     heading : str
         The subjects used, the noise scale, and how the latest batch differed from its plan.
 
@@ -51,118 +64,117 @@ class Summary:
     status: str
     advice: str
     leader: Label | None
+    tied: list[Label]
+    control: Label
+    verdict: str
+    warnings: list[str]
     sd: float | None
+    binary: bool
     heading: str
 
     def __repr__(self) -> str:
-        shown = self.table.drop(columns=["active", "note"])
-        width = (shown["high"] - shown["low"]).min()
-        decimals = int(np.clip(2 - np.floor(np.log10(width)), 0, 15)) if width > 0 else 3
-        table = shown.to_string(float_format=f"{{:.{decimals}f}}".format, na_rep="-")
         notes = [f"{arm!r} {note}." for arm, note in self.table["note"].items() if note]
-        above = [textwrap.fill(text, 88) for text in self.heading.splitlines()]
-        below = [textwrap.fill(text, 88) for text in (*notes, self.advice)]
-        return "\n".join([*above, "", table, "", *below])
+        above = [*(f"WARNING: {text}" for text in self.warnings), *self.heading.splitlines()]
+        below = [text for text in (self.verdict, *notes, self.advice) if text]
+        above, below = ([textwrap.fill(text, 88) for text in part] for part in (above, below))
+        return "\n\n".join(["\n".join(above), *self._tables(), "\n".join(below)])
+
+    def _tables(self) -> list[str]:
+        table, scale = self.table, 100 if self.binary else 1
+        width = scale * (table["high"] - table["low"]).min()
+        decimals = int(np.clip(2 - np.floor(np.log10(width)), 0, 15)) if width > 0 else 3
+        decimals = max(decimals - 1, 2) if self.binary else decimals
+        unit, points = ("%", " (points)") if self.binary else ("", "")
+
+        def written(column: str, write: Callable[[float], str]) -> pd.Series:
+            return table[column].map(lambda value: "-" if np.isnan(value) else write(value))
+
+        def between(prefix: str, write: Callable[[float], str]) -> pd.Series:
+            text = written(f"{prefix}low", write) + " to " + written(f"{prefix}high", write)
+            return text.replace("- to -", "-")
+
+        def level(value: float) -> str:
+            return f"{scale * value:,.{decimals}f}{unit}"
+
+        def change(value: float) -> str:
+            return f"{scale * value:+z,.{decimals}f}"
+
+        def lift(value: float) -> str:
+            return f"{value:+z.1%}" if np.isfinite(value) else f"{value:+}"
+
+        arms = {
+            "subjects": table["subjects"],
+            "pending": table["pending"],
+            "estimate": written("estimate", level),
+            "interval": between("", level),
+            "p_best": written("p_best", advice.chance),
+            "next": table["next"],
+        }
+        texts = [pd.DataFrame(arms).rename_axis(None).to_string()]
+        if table["difference"].notna().any():
+            against = {
+                f"difference{points}": written("difference", change),
+                "interval": between("difference_", change),
+                "lift": written("lift", lift),
+                "interval ": between("lift_", lift),
+            }
+            rivals = pd.DataFrame(against)[[arm != self.control for arm in table.index]]
+            texts.append(f"Against {self.control!r}:\n{rivals.rename_axis(None).to_string()}")
+        return texts
 
 
-def summarise(stage: Stage, before: Stage | None) -> Summary:
-    """Describe a stage. `before` is the one that planned its latest batch."""
-    import pandas as pd
-
+def summarise(stages: Sequence[Stage]) -> Summary:
+    """Describe the latest of an experiment's stages."""
+    stage, before = stages[-1], stages[max(len(stages) - 2, 0)]
     settings, known, names = stage.settings, stage.known, stage.settings.labels.names
-    means = stage.state.active_means[0]
-    best = np.flatnonzero(np.isfinite(means) & (means == means.max()))
-    leader = names[best[0]] if len(best) == 1 else None
-    low, high = _wilson(stage) if settings.binary else _student(stage)
     columns = {
         "subjects": known.subjects,
         "pending": known.pending,
-        "estimate": known.means,
-        "low": low,
-        "high": high,
+        "average": known.means,
+        **estimates(stages),
         "next": stage.plan,
-        "active": stage.state.active[0],
-        "note": [_note(stage, arm) for arm in range(len(names))],
+        "active": stage.active,
+        "note": [advice.note(stage, arm) for arm in range(len(names))],
     }
-    sd = None if np.isnan(stage.state.sd) else float(stage.state.sd)
-    noise = "not known yet"
-    if sd is not None:
-        noise = f"{rounded(sd)} ({'given' if settings.sd else 'estimated'})"
-    heading = (
-        f"{stage.spent:,} of {settings.budget:,} subjects used. Noise scale {noise}. 95% intervals."
-    )
-    if before is not None:
-        heading += _off_plan(stage, before)
     table = pd.DataFrame(columns, index=pd.Index(names, name="arm"))
-    return Summary(table, *_advice(stage, leader), leader, sd, heading)
-
-
-def _off_plan(stage: Stage, before: Stage) -> str:
-    """Say how the latest batch differed from its plan, which can be the sign of a wrong file."""
-    had, earlier = stage.batches[-1].subjects, before.known.subjects
-    if (had == before.plan).all():
-        return ""
-    text = (
-        f"\nBatch {len(stage.batches)} was planned as {before.plan.tolist()} subjects, "
-        f"and had {had.tolist()}."
+    in_play = stage.active | (settings.floors > 0)
+    first, marks = stage.evidence.leaders(in_play[None], settings.control)
+    tied = np.flatnonzero(marks[0]).tolist()
+    leader = int(first[0]) if tied else None
+    sd = _noise(stage)
+    return Summary(
+        table,
+        *advice.next_step(stage, before, leader),
+        leader=None if leader is None else names[leader],
+        tied=[names[arm] for arm in tied if len(tied) > 1],
+        control=names[settings.control],
+        verdict="" if leader is None else advice.verdict(stages, table, leader, tied),
+        warnings=advice.warnings(stages),
+        sd=sd,
+        binary=stage.binary,
+        heading=_heading(stage, before, sd),
     )
-    # Running totals are nearer to the plan plus all earlier batches than to the plan itself.
-    nearer = abs(had - before.plan - earlier).sum() < abs(had - before.plan).sum()
-    if nearer and (had >= earlier).all():
-        text += " If those are running totals, undo the batch and record its own figures."
+
+
+def _noise(stage: Stage) -> float | None:
+    if stage.settings.stated_sd:
+        return stage.settings.stated_sd
+    if not stage.binary:
+        return None if np.isnan(stage.state.sd) else stage.state.sd
+    rate = stage.known.total.sum() / max(stage.known.observed.sum(), 1)
+    return float(np.sqrt(rate * (1 - rate))) or None
+
+
+def _heading(stage: Stage, before: Stage, sd: float | None) -> str:
+    settings, noise = stage.settings, "not known yet"
+    if sd is not None:
+        noise = f"{rounded(sd)} ({'given' if settings.stated_sd else 'estimated'})"
+    text = f"{stage.spent:,} of {settings.budget:,} subjects used. Noise scale {noise}. 95% intervals."
+    if stage.batches and not isinstance(settings.policy, Unplanned):
+        had = stage.batches[-1].subjects
+        if (had != before.plan).any():
+            text += (
+                f"\nBatch {len(stage.batches)} was planned as {before.plan.tolist()} subjects, "
+                f"and had {had.tolist()}."
+            )
     return text
-
-
-def _wilson(stage: Stage) -> tuple[Floats, Floats]:
-    """Wilson's interval for a rate, which stays honest with few successes or none."""
-    z, n, rate = 1.959963984540054, np.maximum(stage.known.observed, 1), stage.known.means
-    centre = (rate + z**2 / (2 * n)) / (1 + z**2 / n)
-    half = z * np.sqrt(rate * (1 - rate) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
-    return np.clip(centre - half, 0, rate), np.clip(centre + half, rate, 1)
-
-
-def _student(stage: Stage) -> tuple[Floats, Floats]:
-    """Student's interval from an arm's own spread, or from the noise scale if it shows none."""
-    from scipy.special import ndtri, stdtrit
-
-    known, n = stage.known, np.maximum(stage.known.observed, 1)
-    own = stdtrit(np.maximum(n - 1, 1), 0.975) * known.sd
-    half = np.where(known.varies, own, ndtri(0.975) * stage.state.sd) / np.sqrt(n)
-    return known.means - half, known.means + half
-
-
-def _note(stage: Stage, arm: int) -> str:
-    policy = stage.settings.policy
-    if arm in stage.dropped:
-        return f"was {stage.dropped[arm]}"
-    if stage.awaited[arm]:
-        return "has no outcome yet"
-    if stage.plan[arm] or not stage.plan.any():
-        return ""
-    if isinstance(policy, Elimination) and policy.commits(stage.state) and not stage.blind:
-        return "gets nobody: it was not dropped, but the last batch goes to the leader alone"
-    return f"gets nobody in this batch from {policy.name}, but is still in play"
-
-
-def _advice(stage: Stage, leader: Label | None) -> tuple[str, str]:
-    known, active = stage.known, stage.state.active[0]
-    left, pending = stage.settings.budget - stage.spent, known.pending.sum()
-    late = f" Outcomes still pending: {pending:,}." if pending else ""
-    lead = " No arm leads." if leader is None else f" The best estimate in play is {leader!r}."
-    if left <= 0:
-        over = f", and exceeded by {-left:,}" if left else ""
-        return "stop", f"Stop: the budget is spent{over}.{lead}{late}"
-    if stage.over:
-        return "stop", f"Stop: the planned batches are done, with {left:,} unspent.{lead}{late}"
-    unripe = stage.contenders.sum() > 1 and (known.pending > known.observed)[stage.contenders].any()
-    if active.sum() == 1 and not unripe:
-        last = stage.settings.labels.names[active.argmax()]
-        return "stop", f"Stop testing: only {last!r} is left, so it gets the other {left:,}.{late}"
-
-    batch = f"batch {len(stage.batches) + 1} has {stage.plan.sum():,} subjects"
-    if stage.blind:
-        lacks = "every arm in play has an outcome" if stage.awaited.any() else "the outcomes vary"
-        batch += f", split evenly because nothing can be decided until {lacks}"
-    if unripe:
-        return "wait", f"Wait if you can: most outcomes of an arm are pending. If not, {batch}."
-    return "continue", f"Continue: {batch}.{late}"

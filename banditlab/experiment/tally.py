@@ -1,9 +1,8 @@
 """What one batch of a real experiment comes to, arm by arm."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,14 +41,19 @@ class Tally:
         return cls(subjects, add(rows.pending).astype(np.int64), _tidy(total), _tidy(sd))
 
     @classmethod
+    def stack(cls, tallies: Sequence[Tally]) -> Tally:
+        """Return one tally with a row for each of several batches."""
+        fields = zip(*((t.subjects, t.pending, t.total, t.sd) for t in tallies), strict=True)
+        return cls(*(np.array(field) for field in fields))
+
+    @classmethod
     def pool(cls, tallies: Sequence[Tally]) -> Tally:
         """Pool several batches into one."""
         arms = len(tallies[0].subjects)
-        fields = zip(*((t.subjects, t.pending, t.total, t.sd) for t in tallies), strict=True)
-        rows = cls(*(np.concatenate(field) for field in fields))
-        return cls.of_rows(np.tile(np.arange(arms), len(tallies)), rows, arms)
+        batch, arm = np.divmod(np.arange(len(tallies) * arms), arms)
+        return cls.of_rows(arm, cls.stack(tallies)[batch, arm], arms)
 
-    def __getitem__(self, rows: NDArray) -> Tally:
+    def __getitem__(self, rows: Any) -> Tally:
         return Tally(self.subjects[rows], self.pending[rows], self.total[rows], self.sd[rows])
 
     def __eq__(self, other: object) -> bool:
@@ -69,37 +73,47 @@ class Tally:
         return self.total / np.where(self.observed > 0, self.observed, np.nan)
 
     @property
-    def varies(self) -> NDArray[np.bool_]:
-        """Whether an arm's outcomes are known to differ, by more than rounding."""
-        return self.sd > 1e-12 * abs(self.means)
+    def freedom(self) -> NDArray[np.int64]:
+        """The degrees of freedom of `sd`."""
+        return np.maximum(self.observed - 1, 0)
 
     @property
     def squares(self) -> NDArray[np.float64]:
         """The sum of squared deviations from the mean."""
         return np.where(self.observed > 1, (self.observed - 1) * self.sd**2, 0.0)
 
-    def noise(self, binary: bool) -> float | None:
-        """Estimate the noise scale, or return None while every outcome is the same.
+    @property
+    def binary(self) -> bool:
+        """Whether the totals and sds are those of outcomes that are all 0 or 1."""
+        n, wins = self.observed, self.total
+        counts = ((wins >= 0) & (wins <= n) & (wins == np.round(wins))).all()
+        squares = wins * (n - wins) / np.maximum(n, 1)
+        return bool(counts and np.allclose(self.squares, squares, rtol=1e-6, atol=1e-9))
 
-        It is the spread within arms. For 0/1 outcomes, and when that spread is zero or rests on
-        under ten degrees of freedom, it is the spread of all outcomes together, which errs on
-        the large side: a few lucky outcomes cannot then drop an arm.
+    def noise(self) -> float:
+        """Estimate the noise scale from stacked batches, or return NaN while nothing varies.
+
+        It is the spread within one arm and one batch, which drift does not inflate. When that is
+        zero or rests on under ten degrees of freedom, it is the spread within batches, which errs
+        on the large side: a few lucky outcomes cannot then drop an arm.
         """
-        count = self.observed.sum()
-        if count < 2:
-            return None
-        mean = self.total.sum() / count
-        rounding = 1e-12 * abs(mean)
-        freedom = np.maximum(self.observed - 1, 0).sum()
-        within = np.sqrt(self.squares.sum() / max(freedom, 1))
-        if binary:
-            scale = np.sqrt(mean * (1 - mean))
-        elif freedom >= 10 and within > rounding:
-            scale = within
-        else:
-            between = np.nansum(self.observed * (self.means - mean) ** 2)
-            scale = np.sqrt((self.squares.sum() + between) / (count - 1))
-        return float(scale) if scale > rounding else None
+        size = self.observed.sum(axis=-1, keepdims=True)
+        level = self.total.sum(axis=-1, keepdims=True) / np.maximum(size, 1)
+        rounding = 1e-12 * abs(level).max(initial=0)
+        scale = np.sqrt(self.squares.sum() / max(self.freedom.sum(), 1))
+        if self.freedom.sum() < 10 or scale <= rounding:
+            squares = self.squares.sum() + np.nansum(self.observed * (self.means - level) ** 2)
+            scale = np.sqrt(squares / max(np.maximum(size - 1, 0).sum(), 1))
+        return float(scale) if scale > rounding else np.nan
+
+    def without(self, earlier: Tally) -> Tally:
+        """Return what these running totals add to `earlier` ones, which have nothing pending."""
+        added = Tally(self.subjects - earlier.subjects, self.pending, self.total - earlier.total, self.sd)
+        gap = np.nan_to_num(added.means - earlier.means)
+        between = added.observed * earlier.observed / np.maximum(self.observed, 1) * gap**2
+        squares = np.maximum(self.squares - earlier.squares - between, 0)
+        sd = np.where(added.freedom > 0, np.sqrt(squares / np.maximum(added.freedom, 1)), 0)
+        return Tally(added.subjects, added.pending, _tidy(added.total), _tidy(sd))
 
 
 def _tidy(values: NDArray) -> NDArray[np.float64]:

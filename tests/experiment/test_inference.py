@@ -103,7 +103,40 @@ def test_dropping_an_arm_needs_the_allowance_for_looks(gap):
 def test_a_batch_without_both_arms_is_left_out_and_allowed_for():
     result = bl.batched_least_squares([[50, 50], [0, 900]], [[10, 30], [0, 123]], sd=1.0)
     assert (result.z, result.batches, result.looks) == (pytest.approx(2.0), 1, 2)
-    assert result.p_value == pytest.approx(2 * 0.0455003, rel=1e-5)
+    inside = stats.multivariate_normal([0, 0], [[1, 1], [1, 2]]).cdf([2, 2], lower_limit=[-2, -2])
+    assert result.p_value == pytest.approx(1 - inside, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("looks", "constant"), [(2, 1.977), (3, 2.004), (5, 2.040), (8, 2.072), (10, 2.087), (20, 2.126)]
+)
+def test_the_boundary_has_obrien_and_flemings_constants(looks, constant):
+    pulls, totals = np.full((looks, 2), 50), np.zeros((looks, 2))
+    last = bl.batched_least_squares(pulls, totals, 1.0, looks=looks)
+    first = bl.batched_least_squares(pulls[:1], totals[:1], 1.0, looks=looks)
+    assert last.high / last.se == pytest.approx(constant, abs=0.001)
+    assert first.high / first.se == pytest.approx(constant * np.sqrt(looks), abs=0.005)
+    at_the_edge = bl.batched_least_squares(pulls, totals, 1.0, looks=looks, null=last.high)
+    assert at_the_edge.p_value == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize("weights", [[1, 1, 1, 1], [0.01, 1, 30, 2], [5, 1, 0.1, 0.1]])
+def test_the_boundary_spends_all_of_the_error_chance_for_any_weights(weights):
+    totals = np.random.default_rng(0).normal(size=(RUNS, 4, 2))
+    p_values = [
+        bl.batched_least_squares(
+            np.ones((RUNS, m, 2)), totals[:, :m], 1.0, weights=weights, looks=4
+        ).p_value
+        for m in range(1, 5)
+    ]
+    assert np.mean(np.min(p_values, axis=0) < 0.05) == pytest.approx(0.05, abs=SLACK)
+
+
+def test_a_run_with_every_batch_is_one_look_among_runs_that_are_not():
+    pulls = [[[50, 50], [50, 50]], [[50, 50], [0, 100]]]
+    result = bl.batched_least_squares(pulls, np.zeros((2, 2, 2)), sd=1.0)
+    assert result.looks.tolist() == [1, 2]
+    assert result.high / result.se == pytest.approx([1.960, 1.977 * np.sqrt(2)], abs=0.002)
 
 
 def test_no_shared_batch_gives_no_conclusion():

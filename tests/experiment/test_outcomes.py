@@ -161,7 +161,7 @@ def test_batches_go_in_once_and_in_order():
     with pytest.raises(ValueError, match="batch 1 is already recorded"):
         test.record(CLEAN, 1)
     with pytest.raises(ValueError, match="batch 4 cannot be recorded before batch 3"):
-        test.record(pd.concat([CLEAN.assign(batch=2), CLEAN.assign(batch=4)]))
+        test.record(pd.concat([rows([5, 6, 7]).assign(batch=2), CLEAN.assign(batch=4)]))
     with pytest.raises(ValueError, match="say which batch"):
         test.record(CLEAN)
     with pytest.raises(ValueError, match="batch 2 is not recorded yet"):

@@ -53,6 +53,46 @@ def test_decisions_are_the_simulators(policy):
         assert test.summary().status == "stop"
 
 
+WEEKS = bl.arithmetic_grid(80_000, 8)
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        bl.BaSE(WEEKS),
+        bl.BaSE(WEEKS, commit=False),
+        bl.design.Design([8_000, 80_000]),
+        bl.Batched(bl.UCB1(), WEEKS),
+        bl.Batched(bl.KLUCB(), WEEKS),
+        bl.Batched(bl.SuccessiveElimination(), WEEKS),
+        bl.GeometricElimination(4),
+    ],
+    ids=lambda policy: policy.name,
+)
+def test_decisions_on_clicks_are_the_simulators(policy):
+    for seed in range(3):
+        run = bl.Run(policy, bl.BernoulliBandit([0.03, 0.03, 0.03, 0.04]), 80_000, seed=seed)
+        test = bl.Experiment(policy, list("ABCD"), 80_000, binary=True, seed=0)
+        for step in run.finish().steps:
+            assert abs(test.allocation().to_numpy() - step.allocation).max() <= 1  # spare pulls
+            test.record(totals(step.rewards, step.allocation, list("ABCD")), step.batch)
+        assert test.summary().table.active.tolist() == list(step.active)
+
+
+def test_eight_weekly_batches_cost_the_same_in_simulate_run_and_experiment():
+    policy, bandit = bl.BaSE(WEEKS), bl.BernoulliBandit([0.03, 0.03, 0.03, 0.04])
+    rng, regrets = np.random.default_rng(0), []
+    for seed in range(40):
+        test = bl.Experiment(policy, list("ABCD"), binary=True, seed=seed)
+        for batch in range(1, 9):
+            n = test.allocation().to_numpy()
+            test.record(totals(bandit.draw(n, rng), n, list("ABCD")), batch, running_totals=False)
+        regrets.append(test.log().groupby("number").subjects.sum() @ bandit.gaps)
+    simulated = bl.simulate(policy, bandit, runs=4_000, seed=0).mean
+    assert simulated == pytest.approx(196, rel=0.1)
+    assert np.mean(regrets) == pytest.approx(simulated, abs=3 * stats.sem(regrets))
+
+
 def test_a_drop_is_explained():
     test = clicks()
     test.record(totals([60, 54, 21]), 1)
@@ -63,7 +103,7 @@ def test_a_drop_is_explained():
         f"was dropped after batch 1: it trailed 'control' by 0.13, "
         f"and the threshold was {threshold:.3g}"
     )
-    wilson = stats.binomtest(21, 300).proportion_ci(method="wilson")
+    wilson = stats.binomtest(21, 300).proportion_ci(1 - 0.05 / 3, method="wilson")  # 3 looks
     assert summary.table.loc["long", ["low", "high"]].tolist() == pytest.approx(list(wilson))
     assert (summary.status, summary.leader) == ("continue", "control")
     assert "'long' was dropped" in str(summary)
@@ -82,7 +122,7 @@ def test_committing_is_not_called_dropping():
     test.record(totals([30, 31, 29]), 1)
     table = test.summary().table
     assert table.next.tolist() == [0, 9100, 0]
-    assert table.active.all() and "was not dropped" in table.note["control"]
+    assert table.active.all() and "the last batch goes to the leader alone" in table.note["control"]
 
 
 def test_one_arm_left_means_stop():
@@ -111,8 +151,9 @@ def test_numeric_outcomes_in_any_units(scale, shift):
     summary, by_arm = test.summary(), data.groupby("arm").outcome
     assert test.allocation().tolist() == [1050, 1050, 0]
     assert summary.sd == pytest.approx(np.sqrt(by_arm.var().mean()))
-    interval = stats.ttest_1samp(by_arm.get_group("long"), 0).confidence_interval()
-    assert summary.table.loc["long", "low"] == pytest.approx(interval.low, abs=1e-5 * scale)
+    error = max(by_arm.std()["long"], summary.sd) / np.sqrt(300)
+    low, _ = stats.t.interval(1 - 0.05 / 3, 897, by_arm.mean()["long"], error)
+    assert summary.table.loc["long", "low"] == pytest.approx(low, abs=1e-5 * scale)
 
 
 def test_a_few_lucky_outcomes_drop_nothing():
@@ -128,7 +169,7 @@ def test_no_decision_while_every_outcome_is_the_same(policy, value, binary):
     test = clicks(policy, binary=binary)
     test.record(rows([0, 0, 0]).assign(outcome=value), 1)
     assert test.allocation().tolist() == [700, 700, 700]
-    assert (test.summary().sd, test.summary().leader) == (None, None)
+    assert (test.summary().sd, test.summary().tied) == (None, ARMS)
     assert "until the outcomes vary" in test.summary().advice
 
 
@@ -220,22 +261,23 @@ def test_counts_off_plan(subjects, plan, advice):
 
 
 @pytest.mark.parametrize(
-    ("subjects", "differs", "running"),
+    ("subjects", "differs", "fault"),
     [
         ([1050, 1050, 0], False, False),
-        ([1040, 1061, 0], True, False),
+        ([1020, 1081, 0], True, False),
         ([2000, 2000, 0], True, False),
-        ([1350, 1350, 300], True, True),
-        ([1322, 1371, 300], True, True),
+        ([1150, 950, 0], True, True),  # χ² = 19
+        ([1040, 1040, 20], True, True),
     ],
 )
-def test_the_summary_points_out_a_batch_off_plan_and_running_totals(subjects, differs, running):
+def test_the_summary_points_out_a_batch_off_plan_and_a_fault_of_assignment(subjects, differs, fault):
     test = clicks()
     test.record(totals([60, 54, 21]), 1)
     test.record(totals([200, 200, 0], subjects), 2)
-    heading = bl.Experiment.from_log(test.log()).summary().heading
-    assert (f"planned as [1050, 1050, 0] subjects, and had {subjects}" in heading) == differs
-    assert ("running totals" in heading) == running
+    summary = bl.Experiment.from_log(test.log()).summary()
+    assert (f"planned as [1050, 1050, 0] subjects, and had {subjects}" in summary.heading) == differs
+    assert any("likely a fault of assignment" in text for text in summary.warnings) == fault
+    assert str(summary).startswith("WARNING") == fault
 
 
 def test_a_short_last_batch_stops_and_offers_the_rest():
@@ -296,6 +338,10 @@ def test_compare_allows_for_every_planned_look_and_for_drift():
         ({"arms": 3}, TypeError, "list of labels"),
         ({"arms": ["A", " "]}, ValueError, "must have a name"),
         ({"budget": 5000}, ValueError, "budget=5000 must be the end"),
+        ({"control": "contrl"}, ValueError, "nearest is 'control'"),
+        ({"floor": 10}, ValueError, "such as 0.1 for 10%"),
+        ({"floor": {"short": 0.6, "long": 0.5}}, ValueError, "add up to at most 1"),
+        ({"floor": {"short": "10%"}}, TypeError, "must be a number"),
         ({"sd": 0}, ValueError, "sd must be positive"),
         ({"binary": "yes"}, TypeError, "binary must be True or False"),
         ({"policy": bl.BaSE(GRID, sd=1), "sd": 2}, ValueError, "contradicts"),

@@ -1,14 +1,13 @@
 """A user's table of outcomes, in either layout, as one tally a batch."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..validation import whole_number
-from .columns import Table
+from .batch_keys import Batch, batch_keys
+from .columns import DOTS, Table
 from .settings import Settings
 from .tally import Tally
 
@@ -19,27 +18,63 @@ _NOT_BINARY = (
 )
 
 
-def read_batches(
-    table: Table, batch: int | str | None, renamed: Mapping[str, Hashable], settings: Settings
-) -> dict[int, Tally]:
-    """Return the tally of each batch in a table, in order. ``renamed`` maps roles to headers."""
-    labels, binary = settings.labels, settings.binary
+@dataclass(frozen=True)
+class Report:
+    """One batch of a user's table.
+
+    Attributes
+    ----------
+    key : int or str
+        The batch's number, or its date in ISO form.
+    summed : bool
+        Whether it came as totals, and not as one row a subject.
+    decimal : bool
+        Whether its counts of subjects were written with a decimal point.
+    repeated : bool
+        Whether some arm has several rows of totals.
+    rising : bool
+        Whether, as well, each arm's rows only rise or only fall, as copies and running totals do.
+    """
+
+    key: int | str
+    tally: Tally
+    summed: bool = False
+    decimal: bool = False
+    repeated: bool = False
+    rising: bool = False
+
+
+def read_reports(
+    table: Table, batch: Batch, renamed: Mapping[str, Hashable], settings: Settings
+) -> list[Report]:
+    """Return each batch in a table, in order. ``renamed`` maps roles to headers."""
+    labels, binary = settings.labels, bool(settings.binary)
     for role, header in renamed.items():
         if role not in ROLES:
             raise TypeError(f"unknown argument {role}={header!r}; the columns are {ROLES}")
         table[header]  # a column named outright must exist, even if it is an optional one
     headers = {role: renamed.get(role, role) for role in ROLES}
     arm = table.arms(headers["arm"], labels)
-    if _has_totals(table, renamed):
-        rows = read_totals(table, headers, binary, needs_sd=settings.sd is None)
+    if summed := _has_totals(table, renamed):
+        rows = read_totals(table, headers, binary, needs_sd=settings.stated_sd is None)
     else:
         rows = _read_subjects(table, headers["outcome"], binary)
-    numbers = _batch_numbers(table, batch)
-    order = np.argsort(numbers, kind="stable")
-    tallies = {}
-    for chosen in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
-        tallies[int(numbers[chosen[0]])] = Tally.of_rows(arm[chosen], rows[chosen], len(labels))
-    return tallies
+    decimal = summed and table[headers["subjects"]].astype(str).str.contains(".", regex=False).any()
+    codes, keys = batch_keys(table, batch)
+    order = np.argsort(codes, kind="stable")
+    reports = []
+    for key, chosen in zip(keys, np.split(order, np.bincount(codes).cumsum()[:-1]), strict=True):
+        tally = Tally.of_rows(arm[chosen], rows[chosen], len(labels))
+        repeated = summed and np.bincount(arm[chosen]).max() > 1
+        rising = repeated and _in_order(arm[chosen], rows[chosen])
+        reports.append(Report(key, tally, summed, bool(decimal), bool(repeated), rising))
+    return reports
+
+
+def _in_order(arm: NDArray, rows: Tally) -> bool:
+    order = np.argsort(arm, kind="stable")
+    steps = np.diff([rows.subjects[order], abs(rows.total[order])])[:, np.diff(arm[order]) == 0]
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def read_totals(
@@ -59,6 +94,8 @@ def read_totals(
     if binary:
         wrong = (total < 0) | (total > observed) | (total != np.round(total))
         problem = f"is not a count from 0 to the row's known outcomes, {_NOT_BINARY}"
+        if table[headers["subjects"]].dtype.kind == "f" or total[wrong.argmax()] > 1:
+            problem += DOTS.replace("the dot", "a dot")
         table.refuse(headers["total"], wrong, problem)
         sd = np.sqrt(total * (observed - total) / np.maximum(observed * (observed - 1.0), 1))
     elif headers["sd"] in table:
@@ -93,16 +130,3 @@ def _has_totals(table: Table, renamed: Mapping[str, Hashable]) -> bool:
         f"the layout of {table.name} is unclear: {table.headers()}. Name its columns: outcome= "
         "for one row a subject, or subjects= and total= for totals"
     )
-
-
-def _batch_numbers(table: Table, batch: int | str | None) -> NDArray:
-    if isinstance(batch, str):
-        return table.counts(batch, minimum=1)
-    if batch is None and "batch" not in table:
-        raise ValueError("say which batch this is: pass batch=, or add a column 'batch'")
-    if "batch" not in table:
-        return np.full(len(table.frame), whole_number("batch", batch))
-    numbers = table.counts("batch", minimum=1)
-    if batch is not None:
-        table.refuse("batch", numbers != whole_number("batch", batch), f"contradicts batch={batch}")
-    return numbers
