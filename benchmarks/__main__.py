@@ -13,6 +13,7 @@ SECTIONS = [
     "startup",
     "tools",
     "design",
+    "experiment",
     "course",
     "sliders",
     "grading",

@@ -70,7 +70,8 @@ def chance(value: float) -> str:
 
 def warnings(stages: Sequence[Stage]) -> list[str]:
     """List what should be looked into before the figures are trusted."""
-    stage, found = stages[-1], []
+    found: list[str] = []
+    stage = stages[-1]
     settings, policy = stage.settings, stage.settings.policy
     if isinstance(policy, Unplanned):
         return found
@@ -110,7 +111,9 @@ def next_step(stage: Stage, before: Stage, leader: int | None) -> tuple[str, str
     known, names = stage.known, stage.settings.labels.names
     left, pending = stage.settings.budget - stage.spent, known.pending.sum()
     late = f" Outcomes still pending: {pending:,}." if pending else ""
-    lead = " No arm leads." if leader is None else f" The best estimate in play is {names[leader]!r}."
+    lead = (
+        " No arm leads." if leader is None else f" The best estimate in play is {names[leader]!r}."
+    )
     if isinstance(stage.settings.policy, Unplanned):
         return "stop", f"The experiment is over.{late}"
     if left <= 0:

@@ -68,4 +68,6 @@ def _iso_date(value: object) -> str | None:
     if not (written or isinstance(value, datetime.date | np.datetime64)):
         return None
     moment = pd.to_datetime(value.strip() if written else value, errors="coerce")  # type: ignore[attr-defined]
-    return None if pd.isna(moment) else moment.tz_localize(None).isoformat().removesuffix("T00:00:00")
+    return (
+        None if pd.isna(moment) else moment.tz_localize(None).isoformat().removesuffix("T00:00:00")
+    )

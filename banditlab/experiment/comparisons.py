@@ -62,7 +62,7 @@ def schedule(
         last = max([looks, *positions])
         variances = np.pad(variances, (0, max(last - len(variances), 0)), "edge")[:last]
     reached = np.r_[0, variances.cumsum()][np.minimum([0, *positions], len(variances))]
-    count = np.count_nonzero(variances)
+    count = int(np.count_nonzero(variances))
     late, share = OBrienFleming(tuple(variances)), _early_share(settings, pair)
     boundary = WithEarlyExit(late, share) if share and count > 1 else late
     return np.sqrt(np.diff(reached)), boundary, count
@@ -73,7 +73,7 @@ def _early_share(settings: Settings, pair: list[int]) -> float:
     rule = rule_of(settings.policy)
     if type(rule).survivors is Policy.survivors or settings.floors[pair].all():
         return 0.0
-    # A design is tuned to drop arms early. With a floor on one, its comparison with the winner lasts.
+    # A design is tuned to drop arms early. An arm with a floor stays to meet the winner.
     return 0.5 if isinstance(rule, Design) and not settings.floors[pair].any() else 0.04
 
 
@@ -111,7 +111,7 @@ def _numeric_errors(stage: Stage, cells: Tally) -> tuple[Floats, float | None]:
     varies = squares > (1e-12 * np.nanmax(abs(shared.means))) ** 2 * freedom
     if varies.all():
         pooled = squares.sum() / freedom.sum()
-        return standard_errors(cells.observed, squares / freedom, pooled), freedom.min()
+        return standard_errors(cells.observed, squares / freedom, pooled), int(freedom.min())
     if np.isnan(stage.state.sd):
         raise ValueError("the noise scale is not known yet: every outcome so far is the same")
     return standard_errors(cells.observed, np.full(2, stage.state.sd**2)), None

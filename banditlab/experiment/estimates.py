@@ -94,7 +94,7 @@ def _against_control(stages: Sequence[Stage], means: Floats, own: Floats) -> dic
         lift_low = np.where(a <= 0, -np.inf, (b - reach) / a)
         lift_high = np.where(a <= 0, np.inf, (b + reach) / a)
     limit = 1 if stage.binary else np.inf
-    columns = {}
+    columns: dict[str, Floats] = {}
     for name, value, low, high in [
         ("difference", difference, centre - half, np.minimum(centre + half, limit)),
         ("lift", difference / base, lift_low, lift_high),

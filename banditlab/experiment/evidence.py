@@ -89,7 +89,7 @@ class Evidence:
 
         `pulls` holds its batches, a row each, and `variances` each arm's variance of one outcome.
         """
-        count = max(pulls.sum(), 1)
+        count = max(int(pulls.sum()), 1)
         inverse = np.linalg.inv(self._system[0])
         inverse -= pulls.sum(axis=0) / count @ inverse
         covariance = np.zeros_like(inverse)

@@ -150,7 +150,10 @@ def batched_least_squares(
     if looks is not None or not complete.any():
         return repeated
     once = vars(result(OneLook(), 1))
-    mixed = {f.name: np.where(complete, once[f.name], getattr(repeated, f.name)) for f in fields(repeated)}
+    mixed = {
+        f.name: np.where(complete, once[f.name], getattr(repeated, f.name))
+        for f in fields(repeated)
+    }
     return Difference(**mixed | {"level": level})
 
 

@@ -124,7 +124,9 @@ class Experiment:
         sizes = [report.tally.subjects.sum() for report in reports]
         ends = np.unique(sizes if running_totals else np.cumsum(sizes))
         experiment = cls(Unplanned(ends[ends > 0]), labels, binary=binary, seed=0, control=control)
-        numbered = [r if isinstance(r.key, str) else replace(r, key=m) for m, r in enumerate(reports, 1)]
+        numbered = [
+            r if isinstance(r.key, str) else replace(r, key=m) for m, r in enumerate(reports, 1)
+        ]
         experiment._add(numbered, running_totals)
         return experiment
 
@@ -236,7 +238,9 @@ class Experiment:
                 batches[number - 1] = revised[number] = tally
         if revised:
             before = self._stages[-2]
-            self._stages[-1] = before.with_batch({**stage.arrivals, **revised}, stage.date).decided(before)
+            self._stages[-1] = before.with_batch({**stage.arrivals, **revised}, stage.date).decided(
+                before
+            )
 
     def undo(self) -> None:
         """Take back the latest batch and its drops. Its plan is the next batch again.
@@ -248,7 +252,9 @@ class Experiment:
         last = self._stages.pop()
         late = {number: tally for number, tally in last.arrivals.items() if number <= self.batches}
         stage = self._stages[-1]
-        self._stages[-1] = replace(stage, arrivals={**stage.arrivals, **late}, batches=last.batches[:-1])
+        self._stages[-1] = replace(
+            stage, arrivals={**stage.arrivals, **late}, batches=last.batches[:-1]
+        )
 
     def summary(self) -> Summary:
         """Return the leader, each arm's chance and lead over the control, any drops, and advice."""

@@ -106,7 +106,9 @@ def read(log: Table, policy: PolicyLike | None) -> list[Stage]:
                 unused = np.bincount(arm, plans * (as_of >= number)) == 0
                 dropped = _version_1_drops(stage, plans[latest], unused)
             memory = stage.decided(before).memory if replays else {}
-            stage = replace(stage, plan=plans[latest], dropped=dropped | dict(stage.dropped), memory=memory)
+            stage = replace(
+                stage, plan=plans[latest], dropped=dropped | dict(stage.dropped), memory=memory
+            )
         stages.append(stage if planned else stage.decided(before))
     _check_whole(stages)
     return stages
@@ -165,7 +167,9 @@ def _version_1_drops(stage: Stage, plan: Ints, unused: np.ndarray) -> dict[int, 
     bet = last and isinstance(rule, Elimination) and (rule.commit or rule.grid is None)
     if type(rule).survivors is Policy.survivors or bet or plan.sum() < stage.active.sum():
         return {}
-    return dict.fromkeys(np.flatnonzero(unused).tolist(), f"dropped after batch {len(stage.batches)}")
+    return dict.fromkeys(
+        np.flatnonzero(unused).tolist(), f"dropped after batch {len(stage.batches)}"
+    )
 
 
 def _check_whole(stages: Sequence[Stage]) -> None:

@@ -30,10 +30,12 @@ def own_figures(report: Report, earlier: Sequence[Tally], number: int) -> Tally:
     if known.pending.any():
         raise ValueError(
             f"running totals cannot tell the outcomes of batch {number} from late ones of earlier "
-            f"batches, which have {known.pending.sum():,} pending. Fill those in with update() first"
+            f"batches, which have {known.pending.sum():,} pending. First update() those"
         )
     own = report.tally.without(known)
-    impossible = (own.observed < 0) | ((own.observed == 0) & (abs(own.total) > 1e-9 * abs(known.total)))
+    impossible = (own.observed < 0) | (
+        (own.observed == 0) & (abs(own.total) > 1e-9 * abs(known.total))
+    )
     if known.binary and report.tally.binary:
         impossible |= (own.total < 0) | (own.total > own.observed)
     if impossible.any():
@@ -125,7 +127,7 @@ def _too_large(tally: Tally, stage: Stage) -> bool:
     policy, had, earlier = stage.settings.policy, tally.subjects.sum(), stage.spent
     if isinstance(policy, Unplanned):
         return bool(had > earlier * (1 + 0.5 / len(stage.batches)))
-    planned = stage.plan.sum()
+    planned = int(stage.plan.sum())
     off_plan = abs(tally.subjects - stage.plan).sum()
     if abs(tally.subjects - stage.plan - stage.known.subjects).sum() < off_plan:
         return True
@@ -133,4 +135,4 @@ def _too_large(tally: Tally, stage: Stage) -> bool:
         return False
     # Traffic that has run below the plan is likely to go on so.
     at_this_pace = policy.grid.sizes[stage.position] * earlier / policy.grid[stage.position - 1]
-    return bool(had > min(planned, at_this_pace) + earlier / 2)
+    return bool(had > min(planned + 0.5 * earlier, at_this_pace + 0.75 * earlier))

@@ -67,7 +67,7 @@ def read_reports(
         tally = Tally.of_rows(arm[chosen], rows[chosen], len(labels))
         repeated = summed and np.bincount(arm[chosen]).max() > 1
         rising = repeated and _in_order(arm[chosen], rows[chosen])
-        reports.append(Report(key, tally, summed, bool(decimal), bool(repeated), rising))
+        reports.append(Report(key, tally, summed, bool(decimal), bool(repeated), bool(rising)))
     return reports
 
 

@@ -54,7 +54,9 @@ def is_own(policy: Policy) -> bool:
 def from_text(text: str, version: int, given: PolicyLike | None) -> Policy:
     """Return the logged policy. One that is `given` must agree with the log."""
     try:
-        logged = _built(json.loads(text) if version > 1 else _version_1(ast.parse(text, mode="eval").body))
+        logged = _built(
+            json.loads(text) if version > 1 else _version_1(ast.parse(text, mode="eval").body)
+        )
     except (KeyError, AttributeError, SyntaxError, TypeError, ValueError) as error:
         if given is None:
             cause = "" if isinstance(error, KeyError) else f" that can be read ({error})"
@@ -81,13 +83,10 @@ def from_text(text: str, version: int, given: PolicyLike | None) -> Policy:
 
 
 def _record(policy: Policy) -> Record:
-    for kind, (cls, names) in KINDS.items():
-        if type(policy) is cls:
-            values = {name: getattr(policy, name) for name in names}
-            break
-    else:
-        kind = "own"
-        values = {"name": policy.name, "grid": policy.grid, "sd": policy.sd}
+    kind = next((kind for kind, (cls, _) in KINDS.items() if type(policy) is cls), "own")
+    names = KINDS[kind][1] if kind in KINDS else ("name", "grid", "sd")
+    values = {name: getattr(policy, name) for name in names}
+    if kind == "own":
         values |= getattr(policy, "constants", {})
     return {"kind": kind} | {
         name: _record(value) if isinstance(value, Policy) else value
@@ -97,7 +96,9 @@ def _record(policy: Policy) -> Record:
 
 
 def _built(record: Record) -> Policy:
-    settings = {k: _built(v) if k == "policy" else v for k, v in record.items() if k != "kind"}
+    settings: Record = {
+        k: _built(v) if k == "policy" else v for k, v in record.items() if k != "kind"
+    }
     return KINDS[record["kind"]][0](**settings)
 
 

@@ -51,7 +51,7 @@ class World:
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """Played experiments: each batch's subjects and totals, as (runs, batches, arms), and leaders."""
+    """Played experiments: subjects and totals, as (runs, batches, arms), and each leader."""
 
     settings: Settings
     sd: float | None
@@ -74,7 +74,7 @@ def play_runs(settings: Settings, world: World, runs: int, rng: Generator) -> Ru
     binary, noise = world.sd is None, world.sd or np.nan
     pulls, totals = [], []
     nobody = np.zeros((runs, len(world.means)), dtype=np.int64)
-    evidence = Evidence.of(nobody[:, None], nobody[:, None] * 0.0)
+    evidence = Evidence.of(nobody[:, None], nobody[:, None].astype(float))
     state = brief(settings, evidence, nobody == 0, 0, binary, noise)
     blind = no_noise_scale(settings, state)
     while state.remaining.any():
@@ -198,7 +198,9 @@ class Rehearsal:
         except ValueError:  # too small for its batches, or a policy that is tied to its budget
             return False
         runs = min(self.runs, _SEARCH_RUNS)
-        blocks = _blocks(replace(settings, policy=policy, budget=budget), self._world, runs, self._seed)
+        blocks = _blocks(
+            replace(settings, policy=policy, budget=budget), self._world, runs, self._seed
+        )
         found = sum((block.compare(self._pair).low > 0).sum() for block in blocks)
         return bool(found >= self.wanted_power * runs)
 
@@ -276,7 +278,9 @@ def rehearse(
 
 
 def _bandit(world: World) -> BernoulliBandit | GaussianBandit:
-    return BernoulliBandit(world.means) if world.sd is None else GaussianBandit(world.means, world.sd)
+    return (
+        BernoulliBandit(world.means) if world.sd is None else GaussianBandit(world.means, world.sd)
+    )
 
 
 def _world(

@@ -79,7 +79,9 @@ class Settings:
         policy, labels = as_policy(policy), Labels(arms)
         if budget is None and policy.grid is None:
             raise TypeError(f"budget is needed, because {policy!r} has no grid to take it from")
-        budget = policy.grid[-1] if budget is None and policy.grid else whole_number("budget", budget)
+        budget = (
+            policy.grid[-1] if budget is None and policy.grid else whole_number("budget", budget)
+        )
         if policy.grid is not None and policy.grid.horizon != budget:
             raise ValueError(f"budget={budget} must be the end of the policy's {policy.grid}")
         if policy.sequential and not isinstance(policy, ExploreThenCommit | Random):

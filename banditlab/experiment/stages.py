@@ -77,7 +77,9 @@ class Stage:
         settings, number, blind = self.settings, len(self.batches), np.array([self.blind])
         state, dropped = replace(self.state, memory=deepcopy(self.memory)), dict(self.dropped)
         if before is not None:
-            state = after_drops(settings, before.state, state, blind, settings.rng(number, "observe"))
+            state = after_drops(
+                settings, before.state, state, blind, settings.rng(number, "observe")
+            )
             for arm in np.flatnonzero(self.active & ~state.active[0]).tolist():
                 dropped[arm] = self._why(arm, state)
         plan = next_plan(settings, state, blind, settings.rng(number, "allocate"))[0]
@@ -116,7 +118,13 @@ class Stage:
         """What the policy sees."""
         noise, pending = self.cells.noise(), int(self.cells.pending.sum())
         state = brief(
-            self.settings, self.evidence, self.active[None], self.position, self.binary, noise, pending
+            self.settings,
+            self.evidence,
+            self.active[None],
+            self.position,
+            self.binary,
+            noise,
+            pending,
         )
         return replace(state, memory=self.memory)
 

@@ -161,7 +161,7 @@ def _noise(stage: Stage) -> float | None:
         return stage.settings.stated_sd
     if not stage.binary:
         return None if np.isnan(stage.state.sd) else stage.state.sd
-    rate = stage.known.total.sum() / max(stage.known.observed.sum(), 1)
+    rate = stage.known.total.sum() / max(int(stage.known.observed.sum()), 1)
     return float(np.sqrt(rate * (1 - rate))) or None
 
 
@@ -169,7 +169,9 @@ def _heading(stage: Stage, before: Stage, sd: float | None) -> str:
     settings, noise = stage.settings, "not known yet"
     if sd is not None:
         noise = f"{rounded(sd)} ({'given' if settings.stated_sd else 'estimated'})"
-    text = f"{stage.spent:,} of {settings.budget:,} subjects used. Noise scale {noise}. 95% intervals."
+    text = (
+        f"{stage.spent:,} of {settings.budget:,} subjects used. Noise scale {noise}. 95% intervals."
+    )
     if stage.batches and not isinstance(settings.policy, Unplanned):
         had = stage.batches[-1].subjects
         if (had != before.plan).any():

@@ -100,7 +100,7 @@ class Tally:
         size = self.observed.sum(axis=-1, keepdims=True)
         level = self.total.sum(axis=-1, keepdims=True) / np.maximum(size, 1)
         rounding = 1e-12 * abs(level).max(initial=0)
-        scale = np.sqrt(self.squares.sum() / max(self.freedom.sum(), 1))
+        scale = np.sqrt(self.squares.sum() / max(int(self.freedom.sum()), 1))
         if self.freedom.sum() < 10 or scale <= rounding:
             squares = self.squares.sum() + np.nansum(self.observed * (self.means - level) ** 2)
             scale = np.sqrt(squares / max(np.maximum(size - 1, 0).sum(), 1))
@@ -108,7 +108,9 @@ class Tally:
 
     def without(self, earlier: Tally) -> Tally:
         """Return what these running totals add to `earlier` ones, which have nothing pending."""
-        added = Tally(self.subjects - earlier.subjects, self.pending, self.total - earlier.total, self.sd)
+        added = Tally(
+            self.subjects - earlier.subjects, self.pending, self.total - earlier.total, self.sd
+        )
         gap = np.nan_to_num(added.means - earlier.means)
         between = added.observed * earlier.observed / np.maximum(self.observed, 1) * gap**2
         squares = np.maximum(self.squares - earlier.squares - between, 0)

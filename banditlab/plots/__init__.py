@@ -2,6 +2,7 @@
 
 from .batches import intervals, timeline
 from .display import show
+from .experiment import summary
 from .results import average_reward, best_share, pulls, regret_curves, regret_spread, sweep
 from .theme import colour, use_theme
 
@@ -14,6 +15,7 @@ __all__ = [
     "regret_curves",
     "regret_spread",
     "show",
+    "summary",
     "sweep",
     "timeline",
     "use_theme",

@@ -56,7 +56,9 @@ def summary(experiment: Experiment | Summary, ax: Axes | None = None) -> Axes:
     places, unit = range(len(table)), " (percentage points)" if found.binary else ""
     ax.set_yticks(places, [str(arm) for arm in table.index], parse_math=False)
     ax.set(xlim=limits, ylim=(len(table) - 0.5, -0.5))
-    ax.set_xlabel(f"difference from {found.control!r}{unit}, with its 95% interval", parse_math=False)
+    ax.set_xlabel(
+        f"difference from {found.control!r}{unit}, with its 95% interval", parse_math=False
+    )
     ax.grid(axis="y", visible=False)
     beside = ax.secondary_yaxis("right")
     beside.set_yticks(places, texts, fontsize=9)

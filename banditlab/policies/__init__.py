@@ -6,6 +6,7 @@ from .batched_etc import BatchedETC
 from .doubling_thompson import DoublingThompson
 from .elimination import Elimination
 from .epsilon_greedy import EpsilonGreedy
+from .exploration_sampling import ExplorationSampling
 from .explore_then_commit import ExploreThenCommit, Greedy
 from .follow_the_leader import FollowTheLeader
 from .from_function import BatchPolicy, PolicyLike, PullPolicy, as_policy
@@ -26,6 +27,7 @@ __all__ = [
     "DoublingThompson",
     "Elimination",
     "EpsilonGreedy",
+    "ExplorationSampling",
     "ExploreThenCommit",
     "FollowTheLeader",
     "GeometricElimination",

@@ -32,7 +32,11 @@ def test_a_floor_is_kept_in_every_batch_by_any_policy(policy):
     while (n := test.allocation()).any():
         assert 10 * n["long"] >= n.sum() and test.shares()["long"] >= 0.1
         assert test.shares().sum() == pytest.approx(1)
-        test.record(totals(rng.binomial(n, [0.3, 0.2, 0.01]), n.to_numpy()), test.batches + 1, running_totals=False)
+        test.record(
+            totals(rng.binomial(n, [0.3, 0.2, 0.01]), n.to_numpy()),
+            test.batches + 1,
+            running_totals=False,
+        )
     assert test.summary().table.subjects.sum() == 10_000
     assert not test.shares().any()
 
@@ -59,7 +63,9 @@ def test_floors_lose_no_subject_and_leave_a_plan_that_meets_them():
 
 
 def weeks(first, second):
-    return pd.concat([totals([200, 190, 0], [1050, 1050, 0], date=second), totals([60, 54, 21], date=first)])
+    return pd.concat(
+        [totals([200, 190, 0], [1050, 1050, 0], date=second), totals([60, 54, 21], date=first)]
+    )
 
 
 @pytest.mark.parametrize(
@@ -98,8 +104,14 @@ def test_a_date_names_its_batch_later():
         (weeks("01/02/2027", "08/02/2027"), "day or the month first"),
         (weeks("2027-01-04", "soon"), "'soon' is not a date"),
         (weeks("2027-01-04", None), "names no batch"),
-        (rows([9, 9, 9]).assign(date=pd.date_range("2027", periods=900, freq="min")), "of their own"),
-        (pd.concat([totals([4, 5, d], 43, date=f"2027-01-0{d}") for d in range(1, 8)]), "group them"),
+        (
+            rows([9, 9, 9]).assign(date=pd.date_range("2027", periods=900, freq="min")),
+            "of their own",
+        ),
+        (
+            pd.concat([totals([4, 5, d], 43, date=f"2027-01-0{d}") for d in range(1, 8)]),
+            "group them",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

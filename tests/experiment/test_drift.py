@@ -62,7 +62,9 @@ def test_the_best_arm_is_first_when_the_base_rate_falls():
     test = bl.Experiment(design, list("ABCD"), binary=True, seed=0)
     for batch, base in enumerate([0.036, 0.030, 0.024], 1):
         n = test.allocation().to_numpy()
-        test.record(totals(np.round(n * (base + np.array([0, 0, 0, 0.003]))), n, list("ABCD")), batch)
+        test.record(
+            totals(np.round(n * (base + np.array([0, 0, 0, 0.003]))), n, list("ABCD")), batch
+        )
     table = test.summary().table
     assert table.average.idxmin() == "D"  # the trap
     assert test.summary().leader == table.estimate.idxmax() == table.p_best.idxmax() == "D"

@@ -108,7 +108,8 @@ def test_a_batch_without_both_arms_is_left_out_and_allowed_for():
 
 
 @pytest.mark.parametrize(
-    ("looks", "constant"), [(2, 1.977), (3, 2.004), (5, 2.040), (8, 2.072), (10, 2.087), (20, 2.126)]
+    ("looks", "constant"),
+    [(2, 1.977), (3, 2.004), (5, 2.040), (8, 2.072), (10, 2.087), (20, 2.126)],
 )
 def test_the_boundary_has_obrien_and_flemings_constants(looks, constant):
     pulls, totals = np.full((looks, 2), 50), np.zeros((looks, 2))

@@ -270,12 +270,16 @@ def test_counts_off_plan(subjects, plan, advice):
         ([1040, 1040, 20], True, True),
     ],
 )
-def test_the_summary_points_out_a_batch_off_plan_and_a_fault_of_assignment(subjects, differs, fault):
+def test_the_summary_points_out_a_batch_off_plan_and_a_fault_of_assignment(
+    subjects, differs, fault
+):
     test = clicks()
     test.record(totals([60, 54, 21]), 1)
     test.record(totals([200, 200, 0], subjects), 2)
     summary = bl.Experiment.from_log(test.log()).summary()
-    assert (f"planned as [1050, 1050, 0] subjects, and had {subjects}" in summary.heading) == differs
+    assert (
+        f"planned as [1050, 1050, 0] subjects, and had {subjects}" in summary.heading
+    ) == differs
     assert any("likely a fault of assignment" in text for text in summary.warnings) == fault
     assert str(summary).startswith("WARNING") == fault
 

@@ -44,7 +44,9 @@ def assert_same(one, two):
 @pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: policy.name)
 def test_an_untidy_experiment_rebuilds_at_every_step(policy, binary):
     rng = np.random.default_rng(3)
-    test = bl.Experiment(policy, ARMS, 600, binary=binary, seed=3, control="long", floor={"short": 0.15})
+    test = bl.Experiment(
+        policy, ARMS, 600, binary=binary, seed=3, control="long", floor={"short": 0.15}
+    )
     late = None
     for batch in range(1, 5):
         assert_same(bl.Experiment.from_log(through_csv(test.log())), test)
@@ -53,7 +55,10 @@ def test_an_untidy_experiment_rebuilds_at_every_step(policy, binary):
         outcome = rng.normal(0.3 * arm, 1)
         data = pd.DataFrame({"arm": np.take(ARMS, arm), "outcome": outcome, "batch": batch})
         data["outcome"] = (outcome > 0.5) * 1.0 if binary else outcome
-        test.record(data.assign(outcome=data.outcome.mask(rng.random(len(data)) < 0.3)), running_totals=False)
+        test.record(
+            data.assign(outcome=data.outcome.mask(rng.random(len(data)) < 0.3)),
+            running_totals=False,
+        )
         if late is not None:
             test.update(late)
         late = data
@@ -101,7 +106,9 @@ OWN = {
     "own_class": HalfBehind(),
 }
 # Written by the first release, with what it then said of each experiment. Never make them again.
-VERSION_1 = [json.loads(line) for line in FROZEN.with_name("version_1_logs.jsonl").read_text().splitlines()]
+VERSION_1 = [
+    json.loads(line) for line in FROZEN.with_name("version_1_logs.jsonl").read_text().splitlines()
+]
 
 
 @pytest.mark.parametrize("case", VERSION_1, ids=lambda case: case["name"])
@@ -190,7 +197,7 @@ def test_a_log_that_went_through_a_spreadsheet():
     "other", [bl.BaSE(GRID, gamma=1.01), bl.BaSE([900, 3000, 20_000]), bl.BaSE(GRID, sd=0.36)]
 )
 def test_another_policy_or_budget_is_refused(other):
-    with pytest.raises(ValueError, match=r'written under .*"BaSE", "grid": \[900, 3000, 10000\]' ):
+    with pytest.raises(ValueError, match=r'written under .*"BaSE", "grid": \[900, 3000, 10000\]'):
         bl.Experiment.from_log(started().log(), other)
 
 

@@ -15,7 +15,10 @@ WEEKS = bl.BaSE(bl.arithmetic_grid(24_000, 8))
 
 
 def batches(subjects, wins=([30, 35, 28], [33, 29, 31], [27, 36, 30])):
-    return pd.concat([totals(w, n, batch=m) for m, (w, n) in enumerate(zip(wins, subjects, strict=True), 1)], ignore_index=True)
+    return pd.concat(
+        [totals(w, n, batch=m) for m, (w, n) in enumerate(zip(wins, subjects, strict=True), 1)],
+        ignore_index=True,
+    )
 
 
 def running(data):
@@ -35,7 +38,9 @@ def test_one_table_twice_is_refused_until_confirmed(layout):
 
 
 @pytest.mark.parametrize("subjects", [[1000] * 3, [500] * 3, [1500] * 3, [1000, 300, 400]], ids=str)
-@pytest.mark.parametrize("policy", [WEEKS, bl.Batched(bl.Thompson(), WEEKS.grid)], ids=["BaSE", "TS"])
+@pytest.mark.parametrize(
+    "policy", [WEEKS, bl.Batched(bl.Thompson(), WEEKS.grid)], ids=["BaSE", "TS"]
+)
 def test_running_totals_are_refused_and_then_work(policy, subjects):
     own, test, expected = batches(subjects), clicks(policy), clicks(policy)
     with pytest.raises(ValueError, match=BOTH_WAYS):
@@ -100,10 +105,17 @@ def test_honest_batches_a_little_off_plan_pass_without_a_word(policy):
 
 @pytest.mark.parametrize(
     "cells",
-    ["1.000;0 1.000;1 1.000;0", "1.000;30 1.000;41 1.000;28", "1.012;9 988;9 1.000;9", "1;0 1;1 1;0"],
+    [
+        "1.000;0 1.000;1 1.000;0",
+        "1.000;30 1.000;41 1.000;28",
+        "1.012;9 988;9 1.000;9",
+        "1;0 1;1 1;0",
+    ],
 )
 @pytest.mark.parametrize("settings", [{"binary": True}, {"binary": None, "sd": 2.0}], ids=str)
 def test_a_thousands_mark_read_as_a_decimal_point(cells, settings):
-    text = "arm;subjects;total\n" + "".join(f"{a};{c}\n" for a, c in zip(ARMS, cells.split(), strict=True))
+    text = "arm;subjects;total\n" + "".join(
+        f"{a};{c}\n" for a, c in zip(ARMS, cells.split(), strict=True)
+    )
     with pytest.raises(ValueError, match="thousands mark"):
         clicks(WEEKS, **settings).record(pd.read_csv(io.StringIO(text), sep=";"), 1)

@@ -102,7 +102,12 @@ def looks(settings, rates, drift, revenue, rng):
         ("BaSE", BETTER, -0.012, True),
         ("design", BETTER, -0.012, False),
     ],
-    ids=["Thompson, equal, rising", "Thompson, revenue", "BaSE, revenue, falling", "design, falling"],
+    ids=[
+        "Thompson, equal, rising",
+        "Thompson, revenue",
+        "BaSE, revenue, falling",
+        "design, falling",
+    ],
 )
 def test_intervals_hold_at_every_look(name, rates, drift, revenue, monkeypatch):
     monkeypatch.setattr(figures, "_DRAWS", 2)  # p_best takes time, and plays no part here
@@ -116,9 +121,13 @@ def test_intervals_hold_at_every_look(name, rates, drift, revenue, monkeypatch):
             ever = np.zeros(4, dtype=bool)
             for table, means in played:
                 truth = {"": means, "difference_": means - means[0], "lift_": means / means[0] - 1}
-                ever |= (truth[prefix] < table[f"{prefix}low"]) | (truth[prefix] > table[f"{prefix}high"])
+                ever |= (truth[prefix] < table[f"{prefix}low"]) | (
+                    truth[prefix] > table[f"{prefix}high"]
+                )
             misses.extend(ever[bool(prefix) :])
         disjoint += any(table["low"].max() > table["high"].min() for table, _ in played)
-    print("\n", {k: f"{np.mean(v):.1%}" for k, v in missed.items()}, f"disjoint {disjoint / runs:.1%}")
+    print(
+        "\n", {k: f"{np.mean(v):.1%}" for k, v in missed.items()}, f"disjoint {disjoint / runs:.1%}"
+    )
     assert max(map(np.mean, missed.values())) <= 0.07
     assert np.ptp(rates) or disjoint <= 0.05 * runs

@@ -46,7 +46,12 @@ def test_drift_is_played_as_given():
     runs = play_runs(settings, world, 200, np.random.default_rng(0))
     assert runs.totals.sum(axis=2).mean(axis=0) / 5_000 == pytest.approx([0.35, 0.25], abs=0.002)
     pooled, adjusted = (
-        bl.rehearse(clicks(bl.Batched(bl.Thompson(), GRID), pooled=p), [0.2, 0.2, 0.23], 500, drift=[0, 0.3, 0.6])
+        bl.rehearse(
+            clicks(bl.Batched(bl.Thompson(), GRID), pooled=p),
+            [0.2, 0.2, 0.23],
+            500,
+            drift=[0, 0.3, 0.6],
+        )
         for p in (True, False)
     )
     assert pooled.power < adjusted.power / 2
