@@ -1,5 +1,6 @@
 """The functions that a learner's notebook calls."""
 
+import re
 import secrets
 import sys
 import textwrap
@@ -71,13 +72,20 @@ def check(id: str, answer: Any) -> Verdict:
     exercise = desk.exercise(id)
     verdict, _ = exercise.run(answer, secrets.randbits(64), desk.student)
     if verdict.status == "unanswered":
-        cells = sys._getframe(1).f_globals.get("_ih", [])  # all that IPython has run
-        if cause := why_blank(exercise.name, cells):
+        history = sys._getframe(1).f_globals.get("_ih", [])  # all that IPython has run
+        if cause := why_blank(exercise.name, _since_last_owner(history, exercise)):
             verdict = exercise.judge({"stop": ["misplaced", cause]})
     print(verdict)
     if desk.questions and exercise.id not in desk.questions:
         print(f"\n{exercise.id} is not part of {desk.title}, so its points do not count.")
     return verdict
+
+
+def _since_last_owner(history: list[str], exercise: Exercise) -> list[str]:
+    """Leave out the cells up to the last check of another exercise whose answer has this name."""
+    other = re.compile(rf"check\(.(?!{re.escape(exercise.id)}\b)[\w.]+., *{exercise.name}\)")
+    places = [place + 1 for place, cell in enumerate(history) if other.search(cell)]
+    return history[max(places, default=0) :]
 
 
 def given(id: str) -> Given:

@@ -176,6 +176,13 @@ def test_a_check_in_a_notebook_names_a_hidden_answer():
     assert "leftover `def gaps`" in str(namespace["verdict"])
 
 
+def test_another_exercises_answer_of_the_same_name_is_no_leftover():
+    cells = ["reading = 'A'", "bl.check('01.8', reading)", "reading = ..."]
+    cells.append("verdict = bl.check('02.8', reading)")
+    exec("\n".join(cells), namespace := {"bl": bl, "_ih": cells})
+    assert namespace["verdict"].status == "unanswered"
+
+
 @pytest.mark.parametrize("reported", [True, False], ids=["linux", "elsewhere"])
 @pytest.mark.parametrize("wait", [time.sleep, threading.Event().wait])
 def test_waiting_counts_against_the_limit_and_is_cut_short(wait, reported, monkeypatch, tmp_path):
