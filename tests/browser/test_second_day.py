@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbformat.v4 import new_code_cell
 
 from tools.lab import jupyterlab, new_tab
@@ -62,6 +63,7 @@ def first_day(lab):
     return left
 
 
+@pytest.mark.slow
 def test_the_second_day_shows_what_the_first_day_left(browser, tmp_path):
     notebook = nbformat.read(LESSON, 4)
     notebook.cells.append(new_code_cell(SLOW_SIMULATION))
