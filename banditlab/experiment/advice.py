@@ -37,17 +37,21 @@ def verdict(stages: Sequence[Stage], table: pd.DataFrame, leader: int, tied: lis
     names, control = stage.settings.labels.names, stage.settings.control
 
     def amount(value: float) -> str:
-        return f"{rounded(100 * value, 2)} points" if stage.binary else rounded(value)
+        if not stage.binary:
+            return rounded(value)
+        return (
+            f"{100 * value:.2f} points" if value >= 0.001 else f"{rounded(100 * value, 2)} points"
+        )
 
     text = f"{names[leader]!r} leads"
     if others := [repr(names[arm]) for arm in tied if arm != leader]:
         text += f", in a tie with {' and '.join(others)}"
     if np.isnan(row["p_best"]):
         return f"{text}."
-    cost = amount(row["risk"]) if row["risk"] > 0 else "next to nothing"
+    cost = amount(row["risk"]) + ("" if stage.binary else " a subject")
     text += (
         f". Its chance of being the best is {chance(row['p_best'])}, and choosing it risks an "
-        f"average loss of {cost} a subject."
+        f"average loss of {'next to nothing' if riskless(row) else cost}."
     )
     if leader == control:
         return f"{text} It is the control."
@@ -61,6 +65,11 @@ def verdict(stages: Sequence[Stage], table: pd.DataFrame, leader: int, tied: lis
     if row["difference_low"] > 0:
         return f"{text}, which chance could give the best of {len(names) - 1} rivals."
     return f"{text}, which is too little to rule out chance."
+
+
+def riskless(row: pd.Series) -> bool:
+    """Whether an arm's risk is too small to measure, beside the width of its interval."""
+    return bool(row["risk"] <= (row["high"] - row["low"]) / 1_000)
 
 
 def chance(value: float) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..experiment import Experiment, Summary
-from ..experiment.advice import chance
+from ..experiment.advice import chance, riskless
 from ..experiment.rounding import rounded
 from .results import axes
 from .theme import BLUE, GREY, INK
@@ -49,7 +49,7 @@ def summary(experiment: Experiment | Summary, ax: Axes | None = None) -> Axes:
         if np.isfinite(row["lift"]):
             parts.append(f"lift {row['lift']:+z.1%}")
         if np.isfinite(row["p_best"]):
-            risk = rounded(scale * row["risk"], 2)
+            risk = "near 0" if riskless(row) else rounded(scale * row["risk"], 2)
             parts.append(f"best: {chance(row['p_best'])}, risk {risk}")
         texts.append("\n".join(parts))
 

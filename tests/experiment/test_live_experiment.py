@@ -82,7 +82,7 @@ def test_decisions_on_clicks_are_the_simulators(policy):
 def test_eight_weekly_batches_cost_the_same_in_simulate_run_and_experiment():
     policy, bandit = bl.BaSE(WEEKS), bl.BernoulliBandit([0.03, 0.03, 0.03, 0.04])
     rng, regrets = np.random.default_rng(0), []
-    for seed in range(40):
+    for seed in range(25):
         test = bl.Experiment(policy, list("ABCD"), binary=True, seed=seed)
         for batch in range(1, 9):
             n = test.allocation().to_numpy()

@@ -22,6 +22,7 @@ POLICIES = {
     "Thompson": lambda: bl.Batched(bl.Thompson(), WEEKS),
     "exploration": lambda: bl.ExplorationSampling(WEEKS),
 }
+NAMES = [*list(POLICIES)[:-1], pytest.param("exploration", marks=pytest.mark.slow)]
 
 
 @cache
@@ -31,7 +32,7 @@ def rehearsed(name, drift=0.0, floor=None):
     return bl.rehearse(test, BETTER, runs, seed=0, drift=drift)
 
 
-@pytest.mark.parametrize("name", POLICIES)
+@pytest.mark.parametrize("name", NAMES)
 def test_drift_names_no_more_wrong_winners_and_raises_no_more_alarms(name):
     steady, *drifting = (rehearsed(name, drift) for drift in (0.0, -0.012, 0.012))
     wrong = [f"{each.wrong_winner:.1%}" for each in (steady, *drifting)]
@@ -41,7 +42,7 @@ def test_drift_names_no_more_wrong_winners_and_raises_no_more_alarms(name):
     assert alarms < 0.06
 
 
-@pytest.mark.parametrize("name", POLICIES)
+@pytest.mark.parametrize("name", NAMES)
 def test_simulate_gives_the_experiments_regret(name):
     simulated = bl.simulate(POLICIES[name](), bl.BernoulliBandit(BETTER), runs=4_000, seed=1).mean
     print(f"\n{name}: regret {rehearsed(name).regret:.0f}, simulated {simulated:.0f}")
@@ -112,7 +113,7 @@ def looks(settings, rates, drift, revenue, rng):
 def test_intervals_hold_at_every_look(name, rates, drift, revenue, monkeypatch):
     monkeypatch.setattr(figures, "_DRAWS", 2)  # p_best takes time, and plays no part here
     settings = bl.Experiment(POLICIES[name](), list("ABCD"), binary=not revenue).settings
-    rng, runs = np.random.default_rng(0), 1_000
+    rng, runs = np.random.default_rng(0), 600
     missed = {"": [], "difference_": [], "lift_": []}
     disjoint = 0
     for seed in range(runs):

@@ -39,7 +39,9 @@ def test_any_arm_can_be_the_control_and_rates_are_told_in_points():
     test.record(totals([60, 54, 21]), 1)
     summary = test.summary()
     assert summary.table.difference.tolist() == pytest.approx([0.13, 0.11, np.nan], nan_ok=True)
-    assert "13 points (+185.7%) ahead of the control, which is more than chance" in summary.verdict
+    assert (
+        "13.00 points (+185.7%) ahead of the control, which is more than chance" in summary.verdict
+    )
     assert summary.table.difference_low["short"] == test.compare("short", "long").low
 
 

@@ -1,5 +1,9 @@
-"""What lesson 12 says about the headline tests and the stroke trial."""
+"""What lesson 12 says about the headline tests, the stroke trial and its own experiment."""
 
+import subprocess
+import sys
+
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +11,8 @@ import pytest
 import banditlab as bl
 from banditlab.experiment import plausible_rates, replay
 from banditlab.experiment.headlines import play
+
+from ..pages import ROOT
 
 T = 15_000
 
@@ -50,11 +56,12 @@ def test_the_ranking_of_policies(tests):
     p = five.mean(axis=1, keepdims=True)
     held_out, extra = tests.query("test % 2 == 0"), {}
     for m in (2, 3, 5):
+        fitted = bl.optimal_design(5, T, m, prior=five / np.sqrt(p * (1 - p)))
         policies = {
             "unit": bl.BaSE(bl.minimax_grid(T, m), sd=1.0),
             "estimated": bl.BaSE(bl.minimax_grid(T, m)),
             "thompson": bl.Batched(bl.Thompson(), bl.arithmetic_grid(T, m)),
-            "fitted": bl.optimal_design(5, T, m, prior=five / np.sqrt(p * (1 - p))),
+            "fitted": bl.design.Design(fitted.grid, fitted.cutoffs, catch_up=fitted.catch_up),
         }
         results = {k: replay(v, held_out, 1 if k == "thompson" else 4) for k, v in policies.items()}
         extra[m] = {name: result.extra.mean() for name, result in results.items()}
@@ -93,3 +100,40 @@ def test_base_drops_neither_arm_of_the_stroke_trial():
     early = trial.query("month <= '1993-09'").groupby("aspirin").sum(numeric_only=True)
     assert (early.alive_independent_6m / early.outcome_known_6m).idxmax() == "no"
     assert 19_435 - early.patients.sum() > 15_000
+
+
+def test_what_the_rehearsals_say():
+    plan = bl.optimal_design(arms=3, horizon=30_000, batches=3, max_gap=0.04, rate=0.04)
+    free, floored = (
+        bl.rehearse(
+            bl.Experiment(plan, list("PQD"), binary=True, floor=floor),
+            [0.04, 0.05, 0.04],
+            drift=-0.01,
+            seed=1,
+        )
+        for floor in (None, {"P": 0.2})
+    )
+    assert (free.regret, free.even.regret, floored.regret) == pytest.approx(
+        (60, 200, 100), rel=0.07
+    )
+    assert (free.wrong_winner, free.power, floored.power) == pytest.approx(
+        (0.08, 0.21, 0.85), abs=0.015
+    )
+
+
+def test_the_experiment_resumes_from_its_files_in_a_new_process(tmp_path):
+    cells = nbformat.read(ROOT / "notebooks/12_real_experiments.ipynb", 4).cells
+    start, later = (
+        next(i for i, cell in enumerate(cells) if words in cell.source)
+        for words in ("## Your own experiment", "**Come back later.**")
+    )
+    for part in [cells[1], *cells[start:later]], cells[later:]:
+        code = "\n".join(cell.source for cell in part if cell.cell_type == "code")
+        code = "import matplotlib; matplotlib.use('agg')\n" + code
+        done = subprocess.run(
+            [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+    assert "'question' leads" in done.stdout and "more than chance explains" in done.stdout
+    midway = bl.Experiment.from_log(pd.read_csv(tmp_path / "emails/log_2.csv")).summary().table
+    assert midway.p_best["question"] > 0.95 and midway.difference_low["question"] < 0

@@ -52,3 +52,20 @@ def test_power_is_bought_with_regret():
     assert power[0] - power[1] == pytest.approx(0.05, abs=0.015)
     assert regret[1] / regret[0] == pytest.approx(2 / 3, abs=0.02)
     assert power[-1] < 0.5 and pooled[2] > power[2]
+
+
+def test_the_boundary_mends_stopping_early_at_little_cost():
+    def p_values(gap, looks):
+        pulls, totals = clipped_thompson(NOISE[:, :5], gap, 0.5, 0.0)
+        return np.array(
+            [
+                bl.batched_least_squares(pulls[:, :m], totals[:, :m], 1.0, looks=looks).p_value
+                for m in range(1, 6)
+            ]
+        )
+
+    assert (p_values(0.0, 1) < 0.05).any(axis=0).mean() > 0.1
+    assert (p_values(0.0, 5) < 0.05).any(axis=0).mean() == pytest.approx(0.05, abs=0.005)
+    once, bounded = p_values(0.15, 1)[-1], p_values(0.15, 5)[-1]
+    powers = np.mean([once < 0.05, bounded < 0.05, once < 0.01], axis=1)
+    assert powers == pytest.approx([0.45, 0.42, 0.23], abs=0.012)

@@ -1,6 +1,7 @@
-"""BaSE on real headline tests: where the readers go."""
+"""BaSE on real headline tests, and made-up customers for the experiment that follows."""
 
 import numpy as np
+import pandas as pd
 
 from banditlab.experiment import load_upworthy, plausible_rates
 from banditlab.experiment.headlines import play
@@ -12,6 +13,22 @@ from banditlab.widgets.painter import figure
 
 BUDGET, SECOND_END = 15_000, 6_000
 RANKS = {"best": BLUE, "second": SKY, "third": ORANGE, "worst": VERMILLION}
+SIGN_UP_RATES = {"plain": 0.040, "question": 0.060, "discount": 0.025}
+
+
+def send(batch: pd.DataFrame, known: float = 1.0) -> pd.DataFrame:
+    """Fill in who signed up, the same way every time. Only the share `known` has answered yet.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from banditlab.widgets.lessons.lesson_12 import send
+    >>> send(pd.DataFrame({"batch": 1, "arm": ["plain"] * 10_000})).outcome.mean().round(2).item()
+    0.04
+    """
+    rng = np.random.default_rng(batch["batch"].iloc[0])
+    outcome = rng.binomial(1, batch["arm"].map(SIGN_UP_RATES))
+    return batch.assign(outcome=np.where(rng.random(len(batch)) < known, outcome, np.nan))
 
 
 def traffic(strength: float = 1_600) -> Explorer:
