@@ -1,10 +1,19 @@
 import math
+import operator
+from bisect import bisect_right
+from functools import partial
 
+import matplotlib.pyplot as plt
 import numpy as np
+import pytest
+from scipy.optimize import brentq
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import rel_entr
 
-from tests.checks.answers import Answers, answer_tests
+import banditlab as bl
+from banditlab.checks import Given, find
+from banditlab.checks.notebook import OWN_RESULT
+from tests.checks.answers import Answers, answer_tests, read
 
 
 def spanning(kl):
@@ -36,6 +45,28 @@ def best_of_the_peaks(grid, arms):
     return worlds(gap, arms)
 
 
+def searched_ends(promise, arms, batches):
+    """For each batch, search for the last end whose bound keeps the promise."""
+    ends = []
+    for _ in range(batches):
+        start = ends[-1] if ends else 1
+        gap = math.sqrt((arms - 1) / start) / 2
+        score = partial(operator.mul, gap**2 * math.exp(-0.5) / 4)
+        ends.append(bisect_right(range(10**12), promise, key=score) - 1)
+    return ends
+
+
+def solved_pulls(shift, delta):
+    def excess(n):
+        return math.exp(-n * shift**2 / 2) / 2 - 2 * delta
+
+    return brentq(excess, 0, 1e6) if excess(0) > 0 else 0
+
+
+def letter(words):
+    return next(key for key, text in find("09.9").given()._readings.items() if words in text)
+
+
 ANSWERS = {
     "09.1": Answers(
         right=[lambda p, q: rel_entr(p, q).sum()],
@@ -50,7 +81,7 @@ ANSWERS = {
         wrong=[("pulls in world Q", 700 * 0.08 + 50 * 0.005), ("half is missing", 32 + 1)],
     ),
     "09.3": Answers(
-        right=[lambda d, delta: -2 * math.log(min(1, 4 * delta)) / d / d],
+        right=[lambda d, delta: -2 * math.log(min(1, 4 * delta)) / d / d, solved_pulls],
         wrong=[
             ("factor of 2", lambda d, delta: -2 * math.log(2 * delta) / d**2),
             ("never negative", lambda d, delta: -2 * math.log(4 * delta) / d**2),
@@ -81,6 +112,40 @@ ANSWERS = {
             ("a row for each world", lambda grid, arms: 0.1),
         ],
     ),
+    "09.8": Answers(
+        right=[searched_ends],
+        wrong=[
+            ("number of rivals", lambda w, k, m: searched_ends(w, k + 1, m)),
+            (
+                "rounds the powers",
+                lambda w, k, m: (26.379540331 * w / (k - 1)) ** np.arange(1, m + 1) // 1,
+            ),
+            ("last end alone", lambda w, k, m: searched_ends(w, k, m)[-1]),
+        ],
+    ),
+    "09.9": Answers(
+        right=[letter("That is allowed").lower()],
+        wrong=[
+            ("holds at every horizon", letter("must fail")),
+            ("says nothing about it", letter("better minimax")),
+            ("risen further", letter("one bandit is enough")),
+        ],
+    ),
 }
 
 test_answers = answer_tests(ANSWERS)
+
+
+@pytest.mark.parametrize(
+    "place", [0, 1, *(pytest.param(place, marks=pytest.mark.slow) for place in range(2, 72, 3))]
+)
+def test_a_students_result_supports_their_reading(place, monkeypatch):
+    monkeypatch.setattr(bl.plots, "show", lambda alt: plt.close())
+    given, cells = Given(find("09.9").numbers[place]), read("solutions", "09")["cells"]
+    [cell] = [cell for cell in cells if OWN_RESULT in cell["metadata"].get("tags", [])]
+    with plt.rc_context():
+        exec("".join(cell["source"]), names := {"np": np, "bl": bl, "sweep": given})
+    given._readings = {text: text for text in find("09.9").readings(given)}
+    reading = find("09.9").key_for(given).expected
+    first, *_, last = names["regrets"] / names["floor"]
+    assert last < min(first, 0.1) if "far below" in reading else last > 100 * first > 100

@@ -1,9 +1,14 @@
 import math
 import operator
 
+import matplotlib.pyplot as plt
 import numpy as np
+import pytest
 
-from tests.checks.answers import Answers, answer_tests
+import banditlab as bl
+from banditlab.checks import Given, find
+from banditlab.checks.notebook import OWN_RESULT
+from tests.checks.answers import Answers, answer_tests, read
 
 T = 32_768
 
@@ -36,6 +41,10 @@ def searched_constant(batches, arms):
     chance = 1 / batches - np.sqrt((2 * gap) ** 2 / 2 / (arms - 1) / 2)
     tv = np.sqrt((3 * gap) ** 2 / 2 / (arms - 1) / 2)
     return np.max(s * (chance - tv) / 4)
+
+
+def letter(words):
+    return next(key for key, text in find("10.8").given()._readings.items() if words in text)
 
 
 ONE_EACH = [[300, 5000, 20_000, T], [1, 5000, 20_000, T], [1, 2, 20_000, T], [1, 2, 3, T]]
@@ -95,6 +104,44 @@ ANSWERS = {
             ("list of grids", ONE_EACH[0]),
         ],
     ),
+    "10.8": Answers(
+        right=[letter("Theorem 3 allows that").lower()],
+        wrong=[
+            ("never takes more than three", letter("can beat the rate")),
+            ("floor for three batches", letter("must have missed")),
+            ("free to keep", letter("worse best rate")),
+        ],
+    ),
 }
 
 test_answers = answer_tests(ANSWERS)
+
+
+def test_every_students_batch_counts_against_a_search():
+    exercise = find("10.2")
+    for numbers in exercise.numbers:
+        horizon, factor, m = numbers["horizon"], numbers["factor"], np.arange(1, 300)
+        holds = [
+            horizon ** (1 / (2 - 2.0 ** (1 - m))) <= factor * horizon**0.5,
+            horizon ** (1 / m) <= factor * math.log(horizon),
+            horizon ** (1 / m) <= factor,
+        ]
+        assert exercise.key_for(Given(numbers)).expected == m[np.argmax(holds, axis=1)].tolist()
+
+
+@pytest.mark.parametrize(
+    "place", [0, 1, *(pytest.param(place, marks=pytest.mark.slow) for place in range(2, 400, 21))]
+)
+def test_a_students_result_supports_their_reading(place, monkeypatch):
+    monkeypatch.setattr(bl.plots, "show", lambda alt: plt.close())
+    given, cells = Given(find("10.8").numbers[place]), read("solutions", "10")["cells"]
+    [cell] = [cell for cell in cells if OWN_RESULT in cell["metadata"].get("tags", [])]
+    with plt.rc_context():
+        exec("".join(cell["source"]), names := {"np": np, "bl": bl, "trial": given})
+    given._readings = {text: text for text in find("10.8").readings(given)}
+    reading = find("10.8").key_for(given).expected
+    exponent = bl.theory.fit_exponent(names["horizons"], names["worst"]).exponent
+    if "below 4/7" in reading:
+        assert exponent == pytest.approx(1 / 2, abs=0.045) and names["most"] > 20
+    else:
+        assert exponent == pytest.approx(2 / 3, abs=0.045) and names["most"] == 3
