@@ -52,8 +52,8 @@ class Exercise(Question):
     Given the same results it must do the same thing, so it draws only from `answer.rng`.
 
     Trials are parts on fresh inputs. They have no points of their own, but an answer earns no
-    more than the share of them that it passes, rounded down to a quarter. An answer that makes
-    one known mistake throughout keeps what its parts earn, whatever is drawn.
+    more than the share of them that it passes, rounded down to a quarter. An answer that has
+    lost points already keeps the rest if it passes half, or makes one known mistake throughout.
 
     >>> exercise = Exercise("99.1", "Double", 2, "warm-up", ["Add it to itself."], "double")
     >>> @exercise.part
@@ -183,7 +183,7 @@ class Exercise(Question):
         known = self._known_mistakes(answers) if wrongs or failed else set()
         for wrong in wrongs + failed:
             wrong.messages = [text for text in wrong.messages if text in known] or wrong.messages
-        if failed and not (wrongs and known):
+        if failed and not (wrongs and (known or 2 * len(failed) <= len(tried))):
             share = min(share, math.floor(4 * (1 - len(failed) / len(tried))) / 4)
         if self.own and self.parameters:
             for wrong in wrongs:

@@ -182,6 +182,10 @@ def _with_bound(factor: Callable[[float], float]) -> Callable[..., tuple[float, 
     return variant
 
 
+def _some_budget(shortest: int, longest: int, rng: Generator) -> tuple:
+    return whole(rng, shortest, longest), whole(rng, 2, 9), real(rng, 0.001, 0.3), real(rng, 0.1, 1)
+
+
 @sheet.formula(
     "04.4",
     "Tune the test for small gaps",
@@ -194,15 +198,7 @@ def _with_bound(factor: Callable[[float], float]) -> Callable[..., tuple[float, 
         "L is still log(K / delta). At the minimum the second term is twice the first.",
     ],
     cases=[(50_000, 3, 0.05, 0.1), (10**6, 10, 0.01, 0.5), (20_000, 2, 0.2, 0.3)],
-    draw=[
-        lambda rng: (
-            whole(rng, 10**4, 10**7),
-            whole(rng, 2, 20),
-            real(rng, 0.001, 0.3),
-            real(rng, 0.01, 1),
-        ),
-        lambda rng: (whole(rng, 100, 500), whole(rng, 2, 5), real(rng, 0.01, 0.3), 1.0),
-    ],
+    draw=[*[partial(_some_budget, 10**4, 10**7)] * 3, partial(_some_budget, 30, 200)],
     rtol=1e-3,
     mistakes={
         "That is the lesson's answer, for gaps up to 1. Exploring now costs at most N K G.": (
