@@ -5,6 +5,7 @@ import contextlib
 import functools
 import json
 import re
+import symtable
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -47,6 +48,21 @@ class Cell:
                 return ast.parse(_MAGIC.sub(r"\1", self.source))
         except SyntaxError, ValueError, RecursionError, MemoryError:
             return None
+
+    @functools.cached_property
+    def names(self) -> tuple[set[str], set[str]]:
+        """The global names that it sets, and those that it takes from other cells."""
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                top = symtable.symtable(_MAGIC.sub(r"\1", self.source * self.code), "cell", "exec")
+        except SyntaxError, ValueError, RecursionError, MemoryError:
+            return set(), set()
+        tables = [top]
+        for table in tables:
+            tables += table.get_children()
+        made = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
+        symbols = (symbol for table in tables for symbol in table.get_symbols())
+        return made, {s.get_name() for s in symbols if s.is_global() and s.is_referenced()} - made
 
     def arguments(self, function: str) -> Iterator[list[ast.expr]]:
         """Yield the arguments of each call of a function, whether or not `bl.` precedes it."""

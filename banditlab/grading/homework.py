@@ -4,7 +4,6 @@ import ast
 import hashlib
 import json
 import re
-import symtable
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -176,16 +175,7 @@ def _under_heading(heading: NotebookNode, lead: list[NotebookNode]) -> list[Note
 
 
 def _names(cell: NotebookNode) -> tuple[set[str], set[str]]:
-    """The global names that a cell sets, and those that it takes from other cells."""
-    tree = Cell(True, cell.source).tree if cell.cell_type == "code" else None
-    if tree is None:
-        return set(), set()
-    tables = [top := symtable.symtable(ast.unparse(tree), "cell", "exec")]
-    for table in tables:
-        tables += table.get_children()
-    made = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    symbols = (symbol for table in tables for symbol in table.get_symbols())
-    return made, {s.get_name() for s in symbols if s.is_global() and s.is_referenced()} - made
+    return Cell(cell.cell_type == "code", cell.source).names
 
 
 def _needs(id: str, sections: Sections) -> list[tuple[str, NotebookNode]]:

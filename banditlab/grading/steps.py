@@ -39,14 +39,12 @@ def plan(notebook: Notebook, exercises: Mapping[str, Exercise]) -> list[Step]:
     }
     cells: dict[Execute, Cell] = {}
     questions: dict[Execute, str] = {}  # the one that each cell stands under
-    heading, names = "", {exercise.name for exercise in exercises.values()}
+    heading, idle = "", _idle(notebook)
     for number, cell in enumerate(notebook.cells, start=1):
         if not cell.code and cell.source.startswith("## "):
             heading = cell.heading
         is_lost_answer = cell.role == "answer" and cell.exercise in retyped
-        # No answer needs a cell that only shows a result, and its simulation is slow.
-        only_shows = cell.role == "result" and not (cell.checks or any(map(cell.binds, names)))
-        if (cell.code and cell.role != "worked" and not only_shows) or is_lost_answer:
+        if (cell.code and cell.role != "worked" and number not in idle) or is_lost_answer:
             step = Execute(number, cell.source)
             own = cell.checks[0][0] if len(cell.checks) == 1 else ""
             cells[step], questions[step] = cell, cell.exercise or own or heading
@@ -65,6 +63,18 @@ def plan(notebook: Notebook, exercises: Mapping[str, Exercise]) -> list[Step]:
     while steps and isinstance(steps[-1], Execute):
         steps.pop()
     return steps
+
+
+def _idle(notebook: Notebook) -> set[int]:
+    """The cells that only show a result. They are slow, and can go if nothing later uses them."""
+    idle, wanted = set(), set[str]()
+    for number, cell in reversed(list(enumerate(notebook.cells, start=1))):
+        made, taken = cell.names
+        if cell.role == "result" and not (cell.checks or made & wanted - {"np", "bl"}):
+            idle.add(number)
+        elif cell.role != "worked":
+            wanted |= taken
+    return idle
 
 
 def _attempts(

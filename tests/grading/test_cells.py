@@ -3,10 +3,11 @@ import json
 
 import pytest
 
+from banditlab.checks.notebook import OWN_RESULT
 from banditlab.checks.sheet import load_sheet, sheet_names
 from banditlab.course import course_root
 from banditlab.grading.cells import is_untouched, parse
-from banditlab.grading.steps import Probe, plan
+from banditlab.grading.steps import Execute, Probe, plan
 from tests.grading.notebooks import FROZEN, answered, as_bytes, cell, code
 
 
@@ -104,3 +105,10 @@ def test_questions_that_ask_for_the_same_name_keep_their_own_answers():
     steps = plan(parse(as_bytes({"cells": cells})), {"01.3": first, "02.3": second})
     probed = [(step.id, step.defined_by.source) for step in steps if isinstance(step, Probe)]
     assert probed == [("01.3", "x = 1"), ("02.3", "x = 2")]
+
+
+@pytest.mark.parametrize(("answer", "runs"), [("320", False), ("shown + 1", True)])
+def test_a_cell_that_shows_a_result_is_run_only_if_an_answer_uses_it(answer, runs):
+    result = code("shown = 319") | {"metadata": {"tags": [OWN_RESULT]}}
+    notebook = parse(as_bytes({"cells": [result, code(f"split_regret = {answer}")]}))
+    assert (Execute(1, "shown = 319") in plan(notebook, load_sheet("01").exercises)) == runs
