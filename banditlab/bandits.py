@@ -178,7 +178,7 @@ class EmpiricalBandit(Bandit):
         totals = np.zeros(rows.shape, order="F")
         for arm, (values, counts) in enumerate(self._counted):
             # Draw each pull, or how often each value comes up: whichever takes fewer draws.
-            most = rows[:, arm].max()
+            most = int(rows[:, arm].max())
             step = max(1, 2**20 // min(most + 1, len(values)))
             for start in range(0, len(rows), step):
                 n, total = rows[start : start + step, arm], totals[start : start + step, arm]

@@ -54,7 +54,7 @@ def check_allocation(
         used = None
     if used is None:
         fault = f"must return a list of {arms} numbers: the pulls for each arm."
-    elif any(count < 0 or count % 1 != 0 for count in counts):
+    elif min(counts) < 0 or any([count % 1 for count in counts]):
         fault = "pulls must be whole numbers, 0 or more. Divide with //, and watch for NaN."
     elif least <= used <= most:
         return int(used)

@@ -1,6 +1,7 @@
 """A learner's own policy, written as a plain function for one run."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,21 @@ from .state import State
 type PolicyLike = Policy | Callable[..., Any]
 
 ARGUMENTS = ("pulls", "totals", "means", "t", "horizon", "arms", "sd", "rng", "memory")
+_WHOLE = int, np.integer
 BOTH_FORMS = """If these are scores, either return the arm with the highest,
     def choose(totals, pulls, t): ...; return np.argmax(scores)
 or score one arm, with arguments in the singular, and leave the choice to the simulator:
     def index(mean, n, t): return mean + np.sqrt(2 * np.log(t) / n)"""
+
+
+@cache
+def _spelled_out(*names: str) -> Callable[..., Any]:
+    """Return a maker of calls that pass these arguments. A dict of them is far slower."""
+    passed = ", ".join(f"{name}={name}{'.copy()' * (name in ARGUMENTS[:3])}" for name in names)
+    return eval(
+        "lambda function, pulls, totals, means, horizon, arms, sd, rng, memory: "
+        f"lambda t, size=None, batch=None: function({passed})"
+    )
 
 
 class FunctionPolicy(Policy):
@@ -42,21 +54,9 @@ class FunctionPolicy(Policy):
 
         The function gets copies of the pulls, totals and means in `seen`, as they are at the call.
         """
-        fixed = {"horizon": state.horizon, "arms": state.arms, "sd": self.noise(state), "rng": rng}
-        if "memory" in self.names:
-            fixed["memory"] = state.memory.setdefault(run, {})
-        known = {name: fixed.get(name) for name in self.names}
-        arrays = [pair for pair in zip(ARGUMENTS[:3], seen, strict=True) if pair[0] in known]
-        clocks = [pair for pair in enumerate(("t", "size", "batch")) if pair[1] in known]
-
-        def call(*now: int) -> Any:
-            for name, array in arrays:
-                known[name] = array.copy()
-            for place, name in clocks:
-                known[name] = now[place]
-            return self.function(**known)
-
-        return call
+        fixed = state.horizon, state.arms, self.noise(state), rng
+        memory = state.memory.setdefault(run, {}) if "memory" in self.names else None
+        return _spelled_out(*self.names)(self.function, *seen, *fixed, memory)
 
     def _callers(
         self, state: State, size: Ints, rng: Generator
@@ -112,8 +112,8 @@ class PullPolicy(FunctionPolicy):
 
     def as_arm(self, answer: Any, arms: int, t: int) -> int:
         """Return the function's answer as an arm, after checking that it is one."""
-        if isinstance(answer, (int, np.integer)) and 0 <= answer < arms:
-            return int(answer)
+        if isinstance(answer, _WHOLE) and 0 <= (arm := int(answer)) < arms:
+            return arm
         if isinstance(answer, np.ndarray | np.generic) and answer.size == 1:
             return self.as_arm(answer.item(), arms, t)
         if isinstance(answer, float) and answer.is_integer():

@@ -82,7 +82,7 @@ class IndexPolicy(Policy):
         allocation = np.zeros_like(state.pulls)
         at_once = max(1, 2**18 // state.pulls.size)
         for done in range(0, size.max(), at_once):
-            repeats = int(min(at_once, size.max() - done))
+            repeats = min(at_once, int(size.max()) - done)
             chosen = pick_one(leaders(self.scores(state, rng, repeats)), rng)
             wanted = done + np.arange(repeats) < size[:, None]
             allocation += (chosen.reshape(-1, repeats, state.arms) & wanted[..., None]).sum(axis=1)
@@ -93,7 +93,8 @@ class IndexPolicy(Policy):
         seen = np.array([state.means, state.pulls, state.totals], dtype=float).repeat(repeats, 1)
         tried = seen[1] > 0
         scores = np.full(tried.shape, np.inf)
-        scores[tried] = indices_of(self, state, *seen[:, tried], state.t.max(), rng)
+        mean, n, total = seen[:, tried]
+        scores[tried] = indices_of(self, state, mean, n, total, state.t.max(), rng)
         return scores
 
     def __repr__(self) -> str:

@@ -48,10 +48,15 @@ class Block:
         self.best_pulls[first:last] += hits.sum(axis=-1, where=inside)
 
     def record_run(self, bandit: Bandit, run: int, times: list[int], counts: list[Ints]) -> None:
-        """Fill in all of one run's checkpoints, from its pull counts at times from 0 to the end."""
+        """Fill in all of one run's checkpoints, from its pull counts at times up to the end."""
         pulls = np.array(counts, dtype=float)
-        self.curves[run] = np.interp(self.checkpoints, times, pulls @ bandit.gaps)
-        self.best_pulls += np.interp(self.checkpoints, times, pulls @ (bandit.gaps == 0))
+        regret, hits = pulls.dot(bandit.gaps), pulls.dot(bandit.gaps == 0)
+        if times != self.checkpoints.tolist():
+            regret, hits = (
+                np.interp(self.checkpoints, [0, *times], [0, *x]) for x in (regret, hits)
+            )
+        self.curves[run] = regret
+        self.best_pulls += hits
 
     def ending_in(self, state: State) -> Self:
         """Return the record with each run's final counts."""

@@ -1,5 +1,6 @@
 """The plain loop, which plays any policy: allocate, draw, observe, until the horizon."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -52,7 +53,7 @@ def initial_state(policy: Policy, bandit: Bandit, horizon: int | None) -> State:
 def draw(bandit: Bandit, pulls: Ints, rng: Generator) -> Floats:
     """Return the rewards of a batch, after checking that the bandit paid a number for each arm."""
     totals = np.asarray(bandit.draw(pulls, rng), dtype=float)
-    if totals.shape != pulls.shape or not np.isfinite(totals).all():
+    if totals.shape != pulls.shape or not math.isfinite(totals.sum()):
         raise ValueError(
             f"{type(bandit).__name__}.draw must return finite totals in the shape of its pulls, "
             f"{pulls.shape}, got {np.array2string(totals, threshold=12)}"

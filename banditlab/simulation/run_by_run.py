@@ -21,8 +21,12 @@ REWARDS_AT_ONCE = 2**12
 
 
 def _runs(play: Play, block: Block) -> Iterator[tuple[int, Bandit, Seen]]:
-    for run, (pulls, totals) in enumerate(zip(block.pulls, block.totals, strict=True)):
-        yield run, play.bandit.for_runs(run), (pulls, totals, np.full(len(pulls), np.nan))
+    runs, arms = block.pulls.shape
+    start = np.zeros(arms, dtype=np.int64), np.zeros(arms), np.full(arms, np.nan)
+    for run in range(runs):
+        pulls, totals, means = (array.copy() for array in start)
+        yield run, play.bandit.for_runs(run), (pulls, totals, means)
+        block.pulls[run], block.totals[run] = pulls, totals
 
 
 def play_pull_function(policy: PullPolicy, play: Play) -> Block:
@@ -83,13 +87,13 @@ def _pull_by_pull(
         play.start.arms,
     )
     one_each = np.ones((max(1, min(horizon, REWARDS_AT_ONCE // arms)), arms), dtype=np.int64)
-    times = [0, *play.checkpoints.tolist()]
+    times = play.checkpoints.tolist()
     block.batches[:] = horizon
     for run, bandit, seen in _runs(play, block):
         choose, (pulls, totals, means) = chooser(run, seen), seen
-        counts, paid, history, row = [0] * arms, [0.0] * arms, [pulls.copy()], len(one_each)
+        counts, paid, history, row = [0] * arms, [0.0] * arms, [], len(one_each)
         with no_global_randomness(function):
-            for start, stop in pairwise(times):
+            for start, stop in pairwise([0, *times]):
                 for t in range(start, stop):
                     if row == len(one_each):  # every arm's reward, for each of the next pulls
                         reward, row = draw(bandit, one_each, play.rng).item, 0
@@ -111,9 +115,9 @@ def play_batch_function(policy: BatchPolicy, play: Play) -> Block:
     with no_global_randomness(policy.function):
         for run, bandit, seen in _runs(play, block):
             call, (pulls, totals, means) = policy.caller(state, run, play.rng, seen), seen
-            times, history = [0], [pulls.copy()]
-            while (t := times[-1]) < state.horizon:
-                batch = len(times) - 1
+            t, times, history = 0, list[int](), []
+            while t < state.horizon:
+                batch = len(times)
                 size = (grid[batch] if grid else state.horizon) - t
                 answer = call(t, size, batch)
                 used = check_allocation(
@@ -124,9 +128,10 @@ def play_batch_function(policy: BatchPolicy, play: Play) -> Block:
                 totals += draw(bandit, allocation, play.rng)
                 if "means" in policy.names:
                     np.divide(totals, pulls, out=means, where=pulls > 0)
-                times.append(t + used)
+                times.append(t := t + used)
                 history.append(pulls.copy())
-            block.batches[run] = len(times) - 1
+            block.batches[run] = len(times)
             block.record_run(bandit, run, times, history)
-            play.report((run + 1) / len(block.pulls))
+            if run % 8 == 0:
+                play.report(run / len(block.pulls))
     return block

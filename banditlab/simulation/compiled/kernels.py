@@ -1,7 +1,10 @@
 """The compiled inner loops of sequential play. Numba keeps their machine code on disk."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit, types
+from numba.extending import register_jitable
 from numpy.random import Generator
 from numpy.typing import NDArray
 
@@ -17,8 +20,8 @@ REWARDS = types.Tuple([VECTOR, VECTOR, VECTOR, VECTOR, COUNTS])
 CLEAR, TIED, BROKEN = np.uint64(0), np.uint64(2**61), np.uint64(2**62)
 
 
-@njit(forceinline=True, _nrt=False)  # counting references would cost ten times the draw
-def _reward(rewards: Rewards, arm: int, place: int, rng: Generator) -> float:
+@register_jitable(forceinline=True, _nrt=False)  # counting references costs ten times the draw
+def _reward(rewards: Rewards, arm: Any, place: Any, rng: Generator) -> float:
     """Draw one reward of an arm, whose mean in this run is at `place`."""
     means, _, sds, samples, starts = rewards
     if len(sds):
@@ -107,17 +110,17 @@ def pull_highest(
                     chosen[run] = rng.random() * arms
 
         for run in range(runs):
-            i = chosen[run] * runs + run
-            count, paid = n[i] + 1, total[i] + _reward(rewards, chosen[run], i, rng)
-            n[i], total[i], mean[i] = count, paid, paid / count
+            at = chosen[run] * runs + run
+            count, paid = n[at] + 1, total[at] + _reward(rewards, chosen[run], at, rng)
+            n[at], total[at], mean[at] = count, paid, paid / count
 
         if t + 1 == checkpoints[checkpoint]:
             curves[checkpoint], hits = 0.0, 0.0
             for arm in range(arms):
                 for run in range(runs):
-                    i = arm * runs + run
-                    curves[checkpoint, run] += n[i] * gaps[i]
-                    hits += n[i] * (gaps[i] == 0)
+                    pulls, gap = n[arm * runs + run], gaps[arm * runs + run]
+                    curves[checkpoint, run] += pulls * gap
+                    hits += pulls * (gap == 0)
             best_pulls[checkpoint] = hits
             checkpoint += 1
     return stop

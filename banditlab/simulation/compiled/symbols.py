@@ -96,12 +96,14 @@ class Symbol:
         return self._tape.write(f"1.0 * ({{}} {sign} {{}})", bool, self, other)
 
     def _operate(self, sign: str, reflected: bool, other: Any) -> Symbol:
+        left: Any
+        right: Any
         left, right = (other, self) if reflected else (self, other)
         pattern, kind = f"{{}} {sign} {{}}", kind_of(left, right)
         if sign == "**" and kind is int:
             pattern = "{0} ** {1} if {1} >= 0 else np.nan"
         elif sign == "**" and type(right) in NUMBERS:
-            pattern = {2: "{0} * {0}", 0.5: "np.sqrt({0})"}.get(right, pattern)
+            pattern = {2: "{0} * {0}", 0.5: "np.sqrt({0})"}.get(float(right), pattern)
         kind = float if sign == "/" else kind
         return self._tape.write(pattern, kind, left, right, guard=sign not in "+-*")
 
