@@ -1,7 +1,7 @@
-"""The optimal design's worst case against BaSE's, and how long a design takes.
+"""The optimal design's worst case over the floor and over BaSE's, and how long each takes to find.
 
 Worst cases come from `bl.simulate`, on random numbers that the optimiser never sees, and on gaps
-10% apart where the optimiser's are 20% apart.
+10% apart.
 """
 
 import math
@@ -10,60 +10,90 @@ import subprocess
 import sys
 import tempfile
 from itertools import product
+from time import perf_counter
 
 import banditlab as bl
 from banditlab.design.tuning import minimax_schedule
 
 from .report import Row, seconds
 
-GRIDS = (bl.minimax_grid, bl.geometric_grid, bl.arithmetic_grid)
-THREE_BATCHES = list(product((2, 3, 4, 5), (20_000, 50_000, 100_000, 200_000)))
-ANY_BATCHES = [(3, 50_000), *product((2, 5), (20_000, 200_000))]
+HORIZONS = (20_000, 50_000, 200_000)
+GOALS = {(2, 2): 1.03, (2, 3): 1.03, (2, 4): 1.03, (2, 5): 1.03, (3, 2): 1.1, (3, 3): 1.1}
+PATIENCE = {2: 10, 3: 60}  # seconds for a floor, by arms
 
 
-def worst_cases(arms: int, horizon: int, batches: int) -> tuple[float, list[float], str]:
-    """Return the design's worst case, BaSE's on each classic grid, and all four in words."""
+def worst_of_design(arms: int, horizon: int, batches: int, runs: int) -> bl.design.WorstCase:
     design = bl.optimal_design(arms, horizon, batches, max_gap=1.0)
     points = math.ceil(math.log(2 * math.sqrt(horizon / arms)) / math.log(1.1)) + 1
-    ours = bl.worst_case(design, arms, points=points, runs=5_000)
-    classic = [bl.worst_case(bl.BaSE(grid(horizon, batches)), arms).regret for grid in GRIDS]
-    theirs = " / ".join(f"{regret:,.0f}" for regret in classic)
-    return ours.regret, classic, f"{ours.regret:,.0f} ± {ours.se:.0f} against {theirs}"
+    return bl.worst_case(design, arms, points=points, runs=runs)
 
 
-def regrets() -> list[Row]:
-    rows = []
-    for arms, horizon in THREE_BATCHES:
-        ours, classic, detail = worst_cases(arms, horizon, 3)
-        what = f"Worst case, K = {arms}, T = {horizon:,}, M = 3, over BaSE's on the"
-        rows.append(Row(f"{what} minimax grid", ours / classic[0], "×", at_most=0.5, detail=detail))
-        rows.append(Row(f"{what} best grid", ours / min(classic), "×", at_most=1))
-    for (arms, horizon), batches in product(ANY_BATCHES, (2, 4, 5, 6)):
-        ours, classic, detail = worst_cases(arms, horizon, batches)
-        what = (
-            f"Worst case, K = {arms}, T = {horizon:,}, M = {batches}, over BaSE's on the best grid"
+def over_the_floor() -> list[Row]:
+    rows, waits = [], dict.fromkeys(PATIENCE, 0.0)
+    for ((arms, batches), goal), horizon in product(GOALS.items(), HORIZONS):
+        floors = []
+        for adaptive in (True, False):
+            start = perf_counter()
+            floors.append(
+                bl.regret_floor(arms, horizon, batches, adaptive=adaptive, progress=False)
+            )
+            waits[arms] = max(waits[arms], perf_counter() - start)
+        floor, static = floors
+        ours = worst_of_design(arms, horizon, batches, runs=20_000)
+        what = f"Design over the floor, K = {arms}, M = {batches}, T = {horizon:,}"
+        detail = (
+            f"{ours.regret:,.1f} ± {ours.se / ours.regret:.2%} over {floor.value:,.1f}; static "
+            f"floor {static.value:,.1f}; mesh {max(f.error / f.value for f in floors):.2%}"
         )
-        tie = 1.02 if batches == 2 else 1  # two batches can tie, within sampling error
-        rows.append(Row(what, ours / min(classic), "×", at_most=tie, detail=detail))
+        rows.append(Row(what, ours.regret / floor.value, "×", at_most=goal, detail=detail))
+    for arms, wait in waits.items():
+        rows.append(Row(f"Slowest of these floors, K = {arms}", wait, "s", at_most=PATIENCE[arms]))
     return rows
 
 
-def times() -> list[Row]:
+def over_base() -> list[Row]:
     rows = []
-    call = "import banditlab as bl; bl.optimal_design(10, 200_000, 5)"
+    for arms in (2, 3, 5):
+        ours = worst_of_design(arms, 50_000, 3, runs=5_000).regret
+        paper = bl.worst_case(bl.BaSE(bl.minimax_grid(50_000, 3)), arms).regret
+        what = f"Design over BaSE on the minimax grid, K = {arms}, M = 3, T = 50,000"
+        rows.append(Row(what, ours / paper, "×", at_most=0.5, detail=f"{ours:,.0f} / {paper:,.0f}"))
+    return rows
+
+
+def from_cold(what: str, call: str, limit: float) -> list[Row]:
+    """Time a call in a new process, first with nothing compiled and then with the cache."""
+    command = [sys.executable, "-c", f"import banditlab as bl; bl.{call}"]
     with tempfile.TemporaryDirectory() as cache:
         fresh = {**os.environ, "NUMBA_CACHE_DIR": cache}
-        for start in ("first ever call, which compiles", "new Python process"):
-            wait = seconds(
-                lambda: subprocess.run([sys.executable, "-c", call], env=fresh, check=True), 1
+        return [
+            Row(
+                f"{what}: {start}",
+                seconds(lambda: subprocess.run(command, env=fresh, check=True), 1),
+                "s",
+                at_most=limit,
             )
-            rows.append(Row(f"Design for K = 10, M = 5: {start}", wait, "s", at_most=5))
-    for arms, horizon, batches in ((3, 50_000, 3), (5, 50_000, 4), (10, 10**12, 5)):
+            for start in ("first ever call, which compiles", "new Python process")
+        ]
+
+
+def times() -> list[Row]:
+    rows = from_cold("Design for K = 10, M = 5", "optimal_design(10, 200_000, 5)", 5)
+    for arms, horizon, batches in (
+        (3, 50_000, 3),
+        (2, 50_000, 5),
+        (10, 10**12, 5),
+        (50, 10**6, 20),
+    ):
         wait = seconds(lambda a=(arms, horizon, batches, 1.0): minimax_schedule.__wrapped__(*a))
         what = f"Design for K = {arms}, T = {horizon:,}, M = {batches}"
         rows.append(Row(what, wait, "s", at_most=5))
+    for arms, horizon, batches in ((2, 50_000, 5), (2, 10**9, 5), (3, 50_000, 3), (3, 10**7, 3)):
+        what = f"Floor for K = {arms}, T = {horizon:,}, M = {batches}"
+        call = f"regret_floor({arms}, {horizon}, {batches}, progress=False)"
+        rows += from_cold(what, call, PATIENCE[arms])
     return rows
 
 
 def measure() -> list[Row]:
-    return times() + regrets()
+    return times() + over_the_floor() + over_base()

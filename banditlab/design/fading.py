@@ -7,14 +7,14 @@ from numpy.random import Generator
 lazy import pandas as pd
 
 from ..arrays import Floats, Ints, Mask
-from ..bandits import Bandit
 from ..grids import Grid
 from ..policies import Elimination, State
 from ..validation import positive
-from .scale import DOUBT, GUESSED, STATED, binary_noise, differs
+from .proportions import split_in_proportion
+from .scale import MadeForNoise
 
 
-class Design(Elimination):
+class Design(MadeForNoise, Elimination):
     """Elimination on a static grid, in which an arm's share fades as it falls behind.
 
     After batch m, an arm with n pulls has the radius ρ = κ_m σ / (2√n). Its lag is
@@ -61,10 +61,8 @@ class Design(Elimination):
         guard: bool = False,
         catch_up: bool = False,
     ) -> None:
-        super().__init__(sd)
-        if guard and sd is None:
-            raise ValueError("guard=True needs the sd that the design was made for")
-        self.guard, self.catch_up = bool(guard), bool(catch_up)
+        super().__init__(sd, guard)
+        self.catch_up = bool(catch_up)
         self.grid: Grid = Grid(grid)
         if isinstance(cutoffs, str) or not np.iterable(cutoffs):
             raise TypeError(f"cutoffs must be a list of numbers such as [2.5], got {cutoffs!r}")
@@ -75,54 +73,6 @@ class Design(Elimination):
                 f"cutoffs must have {needed} for {self.grid}, one for each batch but the last "
                 f"two, got {list(self.cutoffs)}"
             )
-
-    def check(self, state: State) -> None:
-        super().check(state)
-        if state.binary:
-            self._refuse(0.0, 0.5, STATED, "0/1 rewards have at most 0.5", "rate=")
-        else:
-            self._refuse(state.sd, state.sd, STATED, f"these have {state.sd:.3g}", "sd=")
-
-    def check_bandit(self, bandit: Bandit) -> None:
-        """Raise ValueError if the arms' rates, which a `State` hides, give another noise scale."""
-        if bandit.binary:
-            rates = bandit.means.min(), bandit.means.max()
-            least, most = binary_noise(rates).min(), binary_noise(np.clip(0.5, *rates))
-            found = f"rates of {rates[0]:.3g} to {rates[1]:.3g} have {least:.3g} to {most:.3g}"
-            self._refuse(least, float(most), GUESSED, found, "rate=")
-
-    def _refuse(self, least: float, most: float, factor: float, found: str, remedy: str) -> None:
-        if self.guard and self.sd and differs(self.sd, least, most, factor):
-            raise ValueError(
-                f"This design was made for rewards with a standard deviation of {self.sd:.3g}, "
-                f"but {found}. Make it again with {remedy} for these rewards, or with "
-                "max_gap_in_sd= in place of max_gap= to suit any noise."
-            )
-
-    def sigma(self, state: State) -> Floats:
-        """Return σ for each run."""
-        shown = np.full(len(state.pulls), state.sd)
-        if state.binary:
-            shown = binary_noise(
-                state.totals.sum(axis=-1) / np.maximum(state.pulls.sum(axis=-1), 1)
-            )
-        if self.sd is None:
-            return shown
-        # From n rewards of 0 or 1, the noise is estimated with a standard error of 1 / (2√n).
-        doubt = state.binary * DOUBT / (2 * np.sqrt(np.maximum(state.pulls.sum(axis=-1), 1)))
-        wrong = differs(self.sd, shown - doubt, shown + doubt, GUESSED)
-        return np.where(self.guard & wrong & (shown > 0), shown, self.sd)
-
-    def misfit(self, state: State) -> str | None:
-        """Return a sentence for the user if the first run's data have overruled `sd`."""
-        shown = self.sigma(state)[0]
-        if self.sd is None or shown == self.sd:
-            return None
-        return (
-            f"The design was made for outcomes with a standard deviation of {self.sd:.3g}, but "
-            f"these have {shown:.3g}. Its thresholds now use {shown:.3g}. Its batch sizes stay, "
-            "and may no longer be the best."
-        )
 
     def _fades(self, state: State) -> bool:
         """Return whether this look has a cutoff."""
@@ -154,21 +104,19 @@ class Design(Elimination):
     def survivors(self, state: State, rng: Generator) -> Mask:
         return self.shares(state) > 0 if self._fades(state) else state.active
 
-    def split(self, state: State, size: Ints, rng: Generator) -> Ints:
-        if not self._fades(state):
-            return super().split(state, size, rng)
+    def claims(self, state: State, size: Ints) -> Floats:
+        """Return the proportions in which the arms get the next `size` pulls."""
         shares = self.shares(state)
-        if self.catch_up and state.batch > 1:
-            had = np.maximum(state.pulls - self.grid[0] / state.arms, 0) * (shares > 0)
-            pool = had.sum(axis=-1) + np.maximum(size, 1)
-            shares = np.maximum(shares * (pool / shares.sum(axis=-1))[:, None] - had, 0)
-        # Lay the shares end to end and round each boundary with one random offset. Every arm gets
-        # its share on average and within one pull, and no pull is lost.
-        edges = shares.cumsum(axis=-1)
-        edges = edges / edges[:, -1:] * size[:, None]
-        whole = np.floor(edges)
-        whole += edges - whole > rng.random((len(size), 1))
-        return np.diff(whole.astype(np.int64), prepend=0)
+        if not self.catch_up or state.batch <= 1:
+            return shares
+        had = np.maximum(state.pulls - self.grid[0] / state.arms, 0) * (shares > 0)
+        pool = had.sum(axis=-1) + np.maximum(size, 1)
+        return np.maximum(shares * (pool / shares.sum(axis=-1))[:, None] - had, 0)
+
+    def split(self, state: State, size: Ints, rng: Generator) -> Ints:
+        if self._fades(state):
+            return split_in_proportion(size, self.claims(state, size), rng)
+        return super().split(state, size, rng)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the schedule: each batch's size, end and split, and the cutoff applied after it.

@@ -8,7 +8,7 @@ lazy import pandas as pd
 from ..arrays import Floats
 from ..bandits import Bandit, BernoulliBandit, GaussianBandit
 from ..policies import PolicyLike, as_policy
-from ..simulation import Result, simulate
+from ..simulation import Result, decisions, simulate
 from ..simulation.jobs import resolve_seed
 from ..simulation.loop import initial_state
 from ..theory.rates import Kind, is_minimax
@@ -128,10 +128,7 @@ def worst_case(
 
     state = initial_state(policy, bandit((0.0,) * arms, 0), horizon)
     if runs is None:
-        batches = simulate(
-            policy, bandit((0.0,) * arms, 0), state.horizon, 1, 0, progress=False
-        ).batches
-        runs = 2000 if batches.max() <= 100 else 100
+        runs = 2000 if decisions(policy, state) <= 100 else 100
     runs, seed = whole_number("runs", runs, minimum=2), resolve_seed(seed)
     points = None if points is None else whole_number("points", points, minimum=2, maximum=1000)
     gaps = ladder(arms, state.horizon, max_gap, noise, step=1.25, points=points)

@@ -17,6 +17,10 @@ KINDS: dict[str, tuple[type[Policy], tuple[str, ...]]] = {
     "Batched": (policies.Batched, ("policy", "grid")),
     "BatchedETC": (policies.BatchedETC, ("grid", "sd")),
     "Design": (design.Design, ("grid", "cutoffs", "sd", "guard", "catch_up")),
+    "BayesPolicy": (
+        design.BayesPolicy,
+        ("gaps", "weights", "horizon", "batches", "first", "sd", "grid"),
+    ),
     "DoublingThompson": (policies.DoublingThompson, ("model", "sd")),
     "EpsilonGreedy": (policies.EpsilonGreedy, ("epsilon", "initial")),
     "EvenSplit": (EvenSplit, ("grid",)),
