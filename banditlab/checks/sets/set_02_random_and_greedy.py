@@ -447,7 +447,7 @@ sheet.judgement(
             "histogram."
         ),
         "The regret is sublinear, because most runs pull the best arm most of the time.": (
-            "Most of the time is not enough. Ten times the horizon gives nearly ten times the "
+            "Most of the time is not enough. Ten times the horizon gives about ten times the "
             "mean, so the regret of a round is not falling."
         ),
         "The mean is only high by chance, and more runs would bring it down.": (
