@@ -131,7 +131,7 @@ def test_policies_that_meet_in_a_figure_have_their_own_colours():
 
 def test_show_displays_one_small_picture_with_alt_text_and_closes_the_figure(monkeypatch):
     shown = []
-    monkeypatch.setattr("IPython.display.display", lambda bundle, raw: shown.append(bundle))
+    monkeypatch.setattr("banditlab.plots.display.display", lambda bundle, raw: shown.append(bundle))
     figure = plt.figure(figsize=(4, 2), dpi=100)
     plots.regret_curves(greedy())
     plots.show('Regret "rises" & <falls>.')

@@ -48,10 +48,11 @@ def _on_workers(tasks: list[Task], workers: int, progress: Progress) -> Iterator
 
     Later runs may depend on that change, so they are left for the caller to play one after another.
     """
-    packed = {job: _packed(job) for job, number in tasks if job.plain_python and number == 0}
+    in_python = any(job.plain_python for job, _ in tasks)
+    packed = {job: _packed(job) for job, number in tasks if in_python and number == 0}
     calls = (
         delayed(_play_packed)(packed[job], number)
-        if job in packed
+        if packed
         else delayed(_play)(job, number, progress)
         for job, number in tasks
     )
@@ -84,9 +85,9 @@ def _packed(job: Job) -> bytes:
 
 def _play_packed(packed: bytes, number: int) -> Block | None:
     job = pickle.loads(packed)
-    before = _packed(job)
+    before = cloudpickle.dumps(job)
     block = _play(job, number, Progress(1, show=False))
-    return block if _packed(job) == before else None
+    return block if cloudpickle.dumps(job) == before else None
 
 
 def _count(workers: int) -> int:

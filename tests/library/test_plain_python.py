@@ -189,7 +189,17 @@ FORMS = [
         for module in ("np", "math")
         for name in ("sqrt", "log", "exp", "floor")
     ),
-    *("min({}, {})", "max({}, {})", "np.maximum({}, {})", "round({})", "float({})"),
+    *(
+        "min({}, {})",
+        "max({}, {})",
+        "np.maximum({}, {})",
+        "round({})",
+        "float({})",
+        "np.power({}, {} % 9 - 2)",
+        "np.square({})",
+        "max({}, {}, {})",
+        "math.erf({})",
+    ),
     *("({} if {} < {} else {})", "np.where({} >= {}, {}, {})", "({} and {})"),
 ]
 

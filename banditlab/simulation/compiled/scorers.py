@@ -1,5 +1,6 @@
 """Compile a translated formula into a function that scores many arms."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from threading import RLock
@@ -26,7 +27,7 @@ GENERATOR = numba.typeof(np.random.default_rng(0))
 SCORER = types.void(VECTOR, VECTOR, VECTOR, types.float64, VECTOR, GENERATOR, VECTOR)
 
 _one_compiler_at_a_time = RLock()  # an interrupt can leave it held
-_inlined = register_jitable(error_model="numpy", forceinline=True)
+_inlined = register_jitable(error_model="numpy", forceinline=True, _nrt=False)
 
 
 def scorer(source: str, keep: bool = False) -> Scorer:
@@ -38,7 +39,7 @@ def scorer(source: str, keep: bool = False) -> Scorer:
 @lru_cache(256)
 def _compile(source: str, keep: bool) -> Scorer:
     # Numba files machine code under a function's closure, so that holds copies of all the code.
-    scope: dict[str, Any] = {"np": np, "__name__": __name__}
+    scope: dict[str, Any] = {"np": np, "math": math, "__name__": __name__}
     scope["kl_upper_bound"] = _inlined(
         FunctionType(kl_upper_bound.__code__, {"np": np, "__name__": __name__})
     )

@@ -126,6 +126,10 @@ def symbolic(function: Callable[..., Any], pattern: str, kind: type | None) -> C
         symbols = [value for value in values if isinstance(value, Symbol)]
         if not symbols and all(type(value) in NUMBERS for value in values):
             return function(*values)
+        if function in OPERATORS:
+            return OPERATORS[function](*values)
+        if function in (min, max) and len(values) > 2:
+            return call(call(*values[:2]), *values[2:])
         if len(values) != len({*"012"} & {*pattern}):
             refuse()
         numbers = values[1:] if function is np.where else values
@@ -136,6 +140,7 @@ def symbolic(function: Callable[..., Any], pattern: str, kind: type | None) -> C
     return call
 
 
+OPERATORS: dict[Any, Callable[..., Any]] = {np.power: pow, np.square: lambda x: x * x}
 _SMOOTH = "sqrt", "exp", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tanh"
 # Each function that can be compiled: its source, and the type of its result.
 FUNCTIONS: dict[Any, tuple[str, type | None]] = {
@@ -143,10 +148,12 @@ FUNCTIONS: dict[Any, tuple[str, type | None]] = {
     **{getattr(np, name): (f"np.{name}({{0}})", float) for name in _SMOOTH},
     **{getattr(math, name): (f"np.{name}({{0}})", int) for name in ("floor", "ceil")},
     **{getattr(np, name): (f"np.{name}({{0}})", None) for name in ("floor", "ceil", "abs")},
+    math.erf: ("math.erf({0})", float),
     np.minimum: ("np.minimum({0}, {1})", None),
     np.maximum: ("np.maximum({0}, {1})", None),
     np.clip: ("np.minimum(np.maximum({0}, {1}), {2})", None),
     np.where: ("{1} if {0} else {2}", None),
+    **dict.fromkeys(OPERATORS, ("", None)),
     math.pow: ("{0} ** {1}", float),
     min: ("{1} if {1} < {0} else {0}", None),
     max: ("{1} if {1} > {0} else {0}", None),
