@@ -16,10 +16,12 @@ class Shell:
         self.visits = home / "visits"
         subprocess.run([sys.executable, "-m", "venv", home / "python"], check=True)
         path = [p for p in os.environ["PATH"].split(os.pathsep) if not p.startswith(sys.prefix)]
-        self.environment = {k: v for k, v in os.environ.items() if k != "VIRTUAL_ENV"} | {
+        ours = ("VIRTUAL_ENV", "UV_RUN_RECURSION_DEPTH", "UV_NO_SYNC")
+        self.environment = {k: v for k, v in os.environ.items() if k not in ours} | {
             "PATH": os.pathsep.join([str(home / "python/bin"), *path]),
             "BROWSER": f"'{sys.executable}' '{Path(__file__).with_name('visit.py')}' %s",
             "VISITS": str(self.visits),
+            "XDG_STATE_HOME": str(home / "state"),
             "JUPYTER_CONFIG_DIR": str(home / "jupyter"),
             "JUPYTER_DATA_DIR": str(home / "jupyter"),
         }

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from collections import Counter
 from importlib.util import resolve_name
 
 import pytest
@@ -35,6 +36,23 @@ def test_imports_point_one_way():
                 assert part in ORDER[: level + 1], (path, name)
             if level < ORDER.index("plots"):
                 assert package not in ("matplotlib", "seaborn"), (path, name)
+
+
+def test_no_two_modules_share_a_name():
+    names = Counter(path.name for path in ROOT.glob("banditlab/**/[!_]*.py"))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_imports_stand_at_the_top_of_their_module():
+    for path in ROOT.glob("banditlab/**/*.py"):
+        tree = ast.parse(path.read_bytes())
+        found = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+        assert [node.lineno for node in found if node not in tree.body] == [], path
+
+
+def test_policies_know_nothing_of_the_engine():
+    for path in ROOT.glob("banditlab/policies/*.py"):
+        assert not [name for name in imports(path) if name.startswith("numba")], path
 
 
 @pytest.mark.parametrize("package", ["", "theory", "design", "experiment", "plots", "widgets"])

@@ -12,6 +12,7 @@ lazy import pandas as pd
 from ..bandits import Bandit
 from ..policies import Policy, PolicyLike, as_policy
 from .jobs import Checkpoints, Job, check_memory, resolve_seed
+from .loop import own_horizon
 from .parallel import run_jobs
 from .results import Comparison, Result
 
@@ -181,4 +182,4 @@ def _shared_horizon(policies: Iterable[Policy], horizon: int | None) -> int | No
     """Return the horizon, or else the first grid's, which every other grid must then share."""
     if horizon is not None:
         return horizon
-    return next((policy.grid[-1] for policy in policies if policy.grid is not None), None)
+    return next(filter(None, map(own_horizon, policies)), None)

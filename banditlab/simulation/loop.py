@@ -28,6 +28,11 @@ class Play:
     report: Callable[[float], None]
 
 
+def own_horizon(policy: Policy) -> int | None:
+    """Return the horizon that a policy was made for, if there is one."""
+    return policy.grid[-1] if policy.grid else getattr(policy, "horizon", None)
+
+
 def initial_state(policy: Policy, bandit: Bandit, horizon: int | None) -> State:
     """Return one run's state before its first pull, after checking that everything fits."""
     if not isinstance(bandit, Bandit):
@@ -39,10 +44,8 @@ def initial_state(policy: Policy, bandit: Bandit, horizon: int | None) -> State:
             f"{type(bandit).__name__} must state its noise, on which policies rely. Give it an "
             "attribute sd: the largest standard deviation of one reward, or 1 for 0/1 rewards."
         )
-    if horizon is None:
-        if policy.grid is None:
-            raise TypeError(f"horizon is needed, because {policy!r} has no grid to take it from")
-        horizon = policy.grid[-1]
+    if horizon is None and (horizon := own_horizon(policy)) is None:
+        raise TypeError(f"horizon is needed, because {policy!r} has no grid to take it from")
     horizon, sd = whole_number("horizon", horizon), positive("sd", bandit.sd)
     state = State.start(1, bandit.arms, horizon, sd, bandit.binary)
     policy.check(state)

@@ -46,8 +46,9 @@ def exact_regret(policy: Policy, bandit: Bandit, horizon: int | None = None) -> 
     r"""The expected regret :math:`R(T) = \sum_a \Delta_a \mathbb E[N_a(T)]`, to six digits or more.
 
     It covers `Random` on any bandit; `Greedy` and `ExploreThenCommit` on Bernoulli arms, or
-    Gaussian ones with one sd; and `BaSE` and `BatchedETC` on two such Gaussian arms. A subclass may
-    play otherwise, so it is not covered. The horizon defaults to the end of the policy's grid.
+    Gaussian ones with one sd; and `BaSE`, `BatchedETC` and a `Design` of up to five batches on two
+    such Gaussian arms. A subclass may play otherwise, so it is not covered. The horizon defaults to
+    the end of the policy's grid.
 
     Raises
     ------
@@ -72,6 +73,6 @@ def exact_regret(policy: Policy, bandit: Bandit, horizon: int | None = None) -> 
             return float(regret)
     raise ValueError(
         f"There is no exact method for {policy!r} on {bandit!r}. There is one for Random, Greedy "
-        "and ExploreThenCommit, and for BaSE and BatchedETC on two Gaussian arms. "
+        "and ExploreThenCommit, and for BaSE, BatchedETC and short designs on two Gaussian arms. "
         "Estimate this regret with bl.simulate(policy, bandit, horizon).mean."
     )
