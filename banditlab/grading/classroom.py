@@ -1,8 +1,6 @@
 """`banditlab grade`: from a download to the facts of a class, with every question asked first."""
 
-import dataclasses
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, timedelta
@@ -22,6 +20,7 @@ from .output import OutputFolder
 from .papers import Papers
 from .proofs import ProofFinder
 from .publication import check_sheet, publish, report, say
+from .reruns import keep_absent, refuse_another_assignment
 from .roster import Roster
 from .sandbox import Sandbox
 from .statements import handed_out, items_of
@@ -29,7 +28,7 @@ from .students import Directory, Identity, identify
 from .submissions import read_download
 from .tables import read_text
 
-NEARLY_ALL = 0.9  # of those who started any set: a set that so many started was due
+NEARLY_ALL = 0.9  # of those who handed in a notebook: a set that so many started was due
 
 
 def grade(
@@ -69,9 +68,9 @@ def grade(
         identities = identify(download, directory)
         due = due or Assignment.of_sets(_sets_due(identities, papers, earlier, submissions))
         students = [_student(identity, papers, due) for identity in identities]
-        _refuse_another_assignment(folder, earlier, due, students)
+        refuse_another_assignment(folder, earlier, due, students)
         if earlier:
-            _keep_absent(earlier, students, papers, folder, due, options)
+            keep_absent(earlier, students, papers, folder, due, options.get("absent", ""))
         if listed:
             options["column"] = listed.column(options.get("column", ""), due.title)
             listed.maximum(options["column"])
@@ -152,8 +151,8 @@ def _sets_due(
     before = sorted({item.set for item in earlier.items.values()}) if earlier else []
     if before and counts.most_common(1)[0][1] == max(counts[number] for number in before):
         return before
-    working = sum(map(bool, by_student))
-    if min(counts.values()) >= NEARLY_ALL * working:
+    working = sum(any(paper.sets for paper in theirs) for theirs in own)
+    if len(counts) == 1 or min(counts.values()) >= NEARLY_ALL * working:
         return sorted(counts)
     likely = sorted(n for n, count in counts.items() if count > max(counts.values()) * 2 / 3)
     raise ValueError(
@@ -190,9 +189,9 @@ def _date(attempt: Attempt, upload: Upload, late_by: timedelta | None, due: Assi
         days = math.ceil(late_by / timedelta(days=1))
         days = due.days_late(due.due + late_by) if due.due else days  # with its grace
     elif upload.late is None and due.penalty(1):
-        attempt.doubt = "nothing says when it was handed in, so it counts as on time"
+        attempt.doubt = "nothing says when the work came, so it counts as on time"
     elif upload.late and due.penalty(2) > due.penalty(1):
-        attempt.doubt = "Canvas does not say how late it was, so it counts as one day late"
+        attempt.doubt = "Canvas does not say how late the work was, so it counts as one day late"
     if days or upload.late:
         attempt.late = f"{days} day{'s' * (days > 1)} late" if days else "late"
         attempt.penalty = due.penalty(days or 1)
@@ -207,98 +206,12 @@ def _in_order(students: list[Student], earlier: Classbook | None) -> list[Studen
         )
     namesakes = Counter(student.names[0] for student in students)
     last = max((student.number for student in earlier.students), default=0) if earlier else 0
+    taken: set[int] = set()
     for student in sorted(students, key=lambda student: digest(student.key)):
         name = student.names[0]
         student.label = f"{name} ({student.ids[0]})" if namesakes[name] > 1 else name
-        if earlier and (before := earlier.with_id(student.key)):
-            student.number = before.number
-        else:
-            student.number = last = last + 1
+        found = [earlier.with_id(id) for id in (student.key, student.ids[0])] if earlier else []
+        numbers = [before.number for before in found if before and before.number not in taken]
+        student.number = numbers[0] if numbers else (last := last + 1)
+        taken.add(student.number)
     return sorted(students, key=lambda student: student.label.casefold())
-
-
-def _digests(students: list[Student]) -> set[tuple[str, str]]:
-    return {(f.label, f.digest) for s in students for a in s.attempts for f in a.files if f.digest}
-
-
-def _refuse_another_assignment(
-    folder: OutputFolder, earlier: Classbook | None, due: Assignment, students: list[Student]
-) -> None:
-    """The same work may be graded on other questions, and other work on the same ones."""
-    if earlier:
-        title, then, now = earlier.title, earlier.items.keys(), due.points.keys()
-        if title == due.title and (earlier.whole_sets or then == now):
-            return
-        shared = _digests(earlier.students) & _digests(students)
-        regraded = any(earlier.papers[d].worked for _, d in shared if d in earlier.papers)
-        if regraded and (then <= now or then >= now or (title == due.title and then & now)):
-            return
-    elif (folder.folder / ".written").exists() and (path := folder.folder / "grades.csv").exists():
-        sets = re.findall(
-            r"\b(\d\d)_", path.read_bytes().decode(errors="replace").partition("\n")[0]
-        )
-        if due.sheets.keys() >= {*sets}:
-            return
-        title = f"Set{'s' * (len(sets) > 1)} {', '.join(sets)}"
-    else:
-        return
-    raise ValueError(
-        f'nothing was run, because {folder.folder} holds the results of "{title}", and this is '
-        f'"{due.title}". Give each assignment a folder of its own, with --out.'
-    )
-
-
-def _keep_absent(
-    earlier: Classbook,
-    students: list[Student],
-    papers: Papers,
-    folder: OutputFolder,
-    due: Assignment,
-    options: Mapping[str, Any],
-) -> None:
-    """Deal with work that was graded here before, and that this download lacks."""
-    if options.get("absent") == "drop":
-        return
-    here, absent, now = _digests(students), [], Classbook("", {}, students, {})
-
-    def sets(attempt: Attempt, known: Mapping[str, Any]) -> set[str]:
-        own = [known[file.digest] for file in attempt.files if file.digest in known]
-        return {n for p in own if not p.is_solution for n in p.sets} & due.sheets.keys()
-
-    for before in earlier.students:
-        student = next(filter(None, map(now.with_id, (before.key, before.ids[0]))), None)
-        present = (
-            {n for a in student.attempts for n in sets(a, papers.by_digest)} if student else set()
-        )
-        gone = [
-            dataclasses.replace(
-                a, files=[f for f in a.files if _is_stored(f.digest, folder)], kept=True
-            )
-            for a in before.attempts
-            if here.isdisjoint((file.label, file.digest) for file in a.files)
-        ]
-        lacking = {n for attempt in gone for n in sets(attempt, earlier.papers)} - present
-        if not lacking and (student and student.attempts or not any(a.files for a in gone)):
-            continue
-        absent.append(before.label)
-        if options.get("absent") == "keep":
-            for attempt in gone:
-                attempt.files = [
-                    papers.take(File(f.label, folder.stored(f.digest))) for f in attempt.files
-                ]
-            if not student:
-                students.append(student := dataclasses.replace(before, attempts=[], row=None))
-            elif not student.attempts:
-                student.key, student.ids = before.key, [*dict.fromkeys(student.ids + before.ids)]
-            student.attempts[:0] = gone
-    if absent and options.get("absent") != "keep":
-        more = f" and {len(absent) - 5} more" * (len(absent) > 5)
-        raise ValueError(
-            f"nothing was run, because {folder.folder} holds work that this download lacks: that "
-            f"of {', '.join(absent[:5])}{more}. Add --absent keep to grade both together, or "
-            "--absent drop to grade this download alone. Another class needs its own --out."
-        )
-
-
-def _is_stored(name: str, folder: OutputFolder) -> bool:
-    return bool(name) and folder.stored(name).exists()

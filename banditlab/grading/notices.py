@@ -105,10 +105,10 @@ def about_students(book: Gradebook) -> Iterator[Notice]:
         for doubt in {work.attempt.doubt for work in row.counted.values()}
         if doubt and not row.waiver.entry
     ]
-    advice = "`banditlab regrade` sets a student's penalty"
+    advice = "A regrade can set another penalty"
     for doubt in dict.fromkeys(doubt for _, doubt in doubted):
         rows = [row for row, theirs in doubted if theirs == doubt]
-        yield Notice(None, "late penalty", f"the work of {_names(rows)}: {doubt}. {advice}")
+        yield Notice(None, "late penalty", f"for {_names(rows)}, {doubt}. {advice}")
     for label in book.book.strays:
         yield Notice(None, label, "not graded: it is not a Jupyter notebook")
 
@@ -150,4 +150,4 @@ def _has_id(row: Row) -> bool:
 
 def _names(rows: list[Row]) -> str:
     more = f" and {len(rows) - 5} more" * (len(rows) > 5)
-    return ", ".join(row.student.label for row in rows[:5]) + more
+    return "; ".join(row.student.label for row in rows[:5]) + more

@@ -169,7 +169,7 @@ def test_work_that_came_by_email_is_the_latest_attempt(course):
         "aking.ipynb": solved(),
     }
     said = course.homework(files, "--roster", course.file("r.csv", CANVAS))
-    assert course.grades()["King, Ada"] == "4" and "King, Ada: nothing says when" in said
+    assert course.grades()["King, Ada"] == "4" and "King, Ada, nothing says when" in said
 
 
 def test_a_maximum_that_cannot_be_read_is_refused_before_anything_runs(course):
@@ -221,6 +221,41 @@ def test_another_assignments_column_is_never_filled_unasked(course):
     assert table(course.out / "canvas-grades.csv")[1]["HW (55)"] == "4"
     with pytest.raises(ValueError, match="--column"):
         Roster("Student,ID,Section,Quiz (54)\nAda,1,A,5\n", "r").column("", "Homework 1")
+
+
+@pytest.mark.parametrize(
+    ("platform", "export", "file", "grade"),
+    [
+        (
+            "blackboard",
+            "Last Name,First Name,Username,Last Access,Homework 1 [Total Pts: 20 Score] |77\n"
+            "King,Ada,aking,2027-02-01,\n",
+            "HW_aking_attempt_2027-02-12-09-00-00_a.ipynb",
+            "8",
+        ),
+        (
+            "moodle",
+            "First name,Last name,ID number,Last downloaded from this course,"
+            "Assignment: Homework 1 (Real)\nAda,King,71,1800000000,-\n",
+            "Ada King_5_assignsubmission_file/a.ipynb",
+            "4",
+        ),
+    ],
+)
+def test_other_gradebook_exports(course, platform, export, file, grade):
+    course.homework({file: solved()}, "--roster", course.file("r.csv", export))
+    filled = changed_cells(course, f"{platform}-grades.csv", export)
+    assert filled == {(1, rows(export)[0][-1]): grade}
+
+
+def test_a_late_file_alone_joins_the_class_that_was_graded(course):
+    files = {"kingada_11_1_a.ipynb": proved(), "boli_12_2_a.ipynb": proved()}
+    course.homework(files, "--roster", course.file("r.csv", CANVAS))
+    course.type({"King, Ada": "5", "Bo, Li (12)": "3"})
+    for _ in range(2):
+        course.homework({"aking.ipynb": solved()}, "--absent", "keep")
+        assert course.grades() == {"Bo, Li (12)": "3", "Bo, Li (13)": "0", "King, Ada": "9"}
+        assert "9 of 10" in feedback(course, "canvas-feedback.zip")["kingada_11_1_feedback.html"]
 
 
 def test_an_export_with_no_grades_gains_a_column():

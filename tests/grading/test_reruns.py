@@ -59,6 +59,7 @@ def test_another_assignment_is_refused(course):
     for options in [], ["--sets", "02"], ["--sets", "01", "02"], ["--assignment", resit]:
         assert "a folder of its own" in course.grade(week_2, *options, status=1)
         assert course.runs == 0 and contents(course.out) == before
+    assert "work that this download lacks" in course.grade(week_2, "--sets", "01", status=1)
 
 
 def test_another_assignment_is_refused_by_a_released_folder(course):
