@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from ..course import command
 from .classbook import Written
 from .files import digest
 from .gradebook import Gradebook
@@ -40,7 +41,12 @@ class Pages:
     def render(self, template: str, **values: Any) -> str:
         """Return a page."""
         page = TEMPLATES.get_template(template)
-        return page.render(book=self._book, typeset_proof=self._proof, **values)
+        return page.render(
+            book=self._book, typeset_proof=self._proof, command=self._command, **values
+        )
+
+    def _command(self, name: str) -> str:
+        return command(name, self._folder.folder.resolve())
 
     def _proof(self, written: Written) -> Markup:
         return Markup(self._folder.stored(written.html).read_bytes().decode())

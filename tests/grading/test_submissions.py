@@ -1,6 +1,7 @@
 """Which student each file of a download belongs to, or the question that is asked instead."""
 
 import random
+import sys
 import unicodedata
 import zipfile
 
@@ -177,6 +178,7 @@ def test_a_path_out_of_the_archive_is_refused_and_nothing_is_written(tmp_path, n
     assert list(tmp_path.iterdir()) == [archive]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a link needs a privilege there")
 def test_a_link_is_not_followed(tmp_path):
     folder = write_folder(tmp_path, {"ada/a.ipynb": b"ada's", "ben/notes.txt": b""})
     (folder / "ben/a.ipynb").symlink_to(folder / "ada/a.ipynb")
