@@ -7,7 +7,7 @@ copyright = "2027, the banditlab developers. Text under CC BY 4.0, code under th
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx.ext.githubpages"]
 extensions += ["banditlab.book.extension"]
 include_patterns = ["index.md", "docs/*.md", "notebooks/*.ipynb", "exercises/*.ipynb"]
-include_patterns += ["solutions/*.ipynb"]
+include_patterns += ["solutions/*.ipynb", "CHANGELOG.md"]
 
 nb_execution_mode = "off"  # the lessons are committed with their outputs
 myst_enable_extensions = ["dollarmath", "html_image"]

@@ -18,8 +18,8 @@ lazy from platformdirs import user_cache_path
 lazy from tqdm import tqdm
 
 from ..course import write_whole
-from .lattice import choose_lattice, named_stops, numbers_in
 from .outline import Widget
+from .stops import choose_lattice, named_stops, numbers_in
 lazy from ..widgets import Explorer
 
 FRAMES = 600  # a widget, unless its prose and its buttons need more

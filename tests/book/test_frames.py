@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from banditlab.book import frames
-from banditlab.book.lattice import choose_lattice, numbers_in
 from banditlab.book.outline import Widget
+from banditlab.book.stops import choose_lattice, numbers_in
 
 SETUP = """
 from banditlab.widgets import Explorer, figure, slider
