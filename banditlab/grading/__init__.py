@@ -6,7 +6,7 @@ judges what the `probes` sent back. That is its `outcome`.
 
 The `classroom` grades a class. `layouts`, the `roster` and `students` settle who is who, and the
 `papers`, with the `proofs` found in them, go into the `classbook`. With people's `marks`, from the
-`server`'s page, the `marksheet` or other `decisions`, that gives the `gradebook`. A `publication`
+`server`'s page, the `marksheet` or other `amendments`, that gives the `gradebook`. A `publication`
 puts its `pages`, `notices` and `imports` into the `output` folder.
 """
 

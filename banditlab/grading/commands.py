@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from .layouts import PLAIN, PLATFORMS
+lazy from .amendments import merge, regrade
 lazy from .classroom import grade
-lazy from .decisions import merge, regrade
 lazy from .publication import report, republish
 lazy from .server import serve
 

@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from markupsafe import Markup
 
-from .decisions import marker_name, open_gradebook
+from .amendments import marker_name, open_gradebook
 from .files import media_type
 from .gradebook import Gradebook, Row, Score
 from .marks import LOG, Entry, Marks
