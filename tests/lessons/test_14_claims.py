@@ -54,7 +54,7 @@ def test_the_trailers_pulls_fade_and_stop_near_a_lead_of_two(lesson):
 def test_one_gap_lifts_the_floor_fivefold_and_a_large_gap_beside_it_further():
     assert floor([0.02]) / bl.theory.any_static_lower_bound(T, 3, 2) == pytest.approx(5, abs=0.3)
     assert floor([1]) < floor([0.004]) < floor([0.01]) < floor([0.02]) > floor([0.04])
-    assert floor([0.02, 1], [9, 1]) > 1.1 * floor([0.02])
+    assert floor([0.02, 1], [9, 1]) > floor([0.02]) + 10
 
 
 def test_the_printed_table_bears_out_the_prose():

@@ -10,7 +10,7 @@ from numpy.random import Generator
 lazy from scipy.special import ndtr
 
 from .. import Answer, Given, Sheet, Wrong, variants
-from ..draws import real, whole
+from ..draws import distinct, real, whole
 
 sheet = Sheet(__name__)
 
@@ -163,6 +163,11 @@ def _a_prior(rng: Generator) -> tuple:
     return gaps, rng.dirichlet(np.full(len(gaps), 3)), whole(rng, 1_000, 5_000)
 
 
+def _a_short_game(low: float, high: float) -> Callable[[Generator], tuple]:
+    """Gaps so large, and pulls so few, that every whole N matters."""
+    return lambda rng: (distinct(rng, 2, low, high), np.array([0.25, 0.75]), whole(rng, 20, 60))
+
+
 @sheet.formula(
     "14.4",
     "The floor for two batches",
@@ -175,7 +180,7 @@ def _a_prior(rng: Generator) -> tuple:
         "Make a table with a row for each N and a column for each gap, and multiply by weights.",
     ],
     cases=[([0.1], [1.0], 5_000), ([0.05, 1.0], [0.7, 0.3], 5_000)],
-    draw=_a_prior,
+    draw=[_a_prior, _a_short_game(0.5, 1.5), _a_short_game(4, 6)],
     rtol=2e-3,
     mistakes={
         "This picks the best N for each gap, which the policy does not know. Average first.": (
@@ -213,15 +218,15 @@ adversary = sheet.exercise(
         "Score priors with your two_batch_floor, and search over the small gap and its weight.",
     ],
     numbers=variants(
-        max_gap=[1.0, *(hundredths / 100 for hundredths in range(25, 95, 2))],
-        derive=lambda game: {"horizon": 10_000},
+        max_gap=[1.0, *(x / 100 for x in (*range(50, 91, 2), *range(120, 201, 5)))],
+        derive=lambda game: {"horizon": 100 * round(100 / game.max_gap**2)},
     ),
 )
 
 
 @cache
 def _least_worst_case(horizon: int, max_gap: float) -> float:
-    return _regrets(np.geomspace(0.02, max_gap, 80), horizon).max(axis=1).min()
+    return _regrets(max_gap * np.geomspace(0.04, 1, 60), horizon).max(axis=1).min()
 
 
 @adversary.part

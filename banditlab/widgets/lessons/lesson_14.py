@@ -41,6 +41,7 @@ def adversary() -> Explorer:
         ax.plot(GAPS, np.where(off, np.nan, shown[3:]), color=colour(0))
         ax.plot(GAPS[off], shown[3:][off], "^", color=colour(0), markersize=4)  # off the top
         ax.scatter(gaps[:3], shown[:3], 700 * weights[:3], colour(0), alpha=0.5)
+        ax.plot(gaps[:3], shown[:3], "|", color=INK, markersize=10)
         ax.axhline(floor, color=INK)
         verdict = "That beats the target." if floor > TARGET else "The target is higher."
         return (
