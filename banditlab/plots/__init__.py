@@ -3,7 +3,7 @@
 from .batches import intervals, timeline
 from .display import show
 from .experiment import summary
-from .results import average_reward, best_share, pulls, regret_curves, regret_spread, sweep
+from .runs import average_reward, best_share, pulls, regret_curves, regret_spread, sweep
 from .theme import colour, use_theme
 
 __all__ = [

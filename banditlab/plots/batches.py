@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from numpy.typing import ArrayLike
 
-from .results import axes
+from .runs import axes
 from .theme import INK, colour, colours
 lazy from ..grids import Grid
 lazy from ..simulation import Step

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from ..experiment import Experiment, Summary
 from ..experiment.advice import chance, riskless
 from ..experiment.rounding import rounded
-from .results import axes
+from .runs import axes
 from .theme import BLUE, GREY, INK
 
 

@@ -9,7 +9,7 @@ from banditlab import theory
 from banditlab.arrays import Floats
 from banditlab.bandits import BernoulliBandit
 from banditlab.plots import colour
-from banditlab.plots.results import axes
+from banditlab.plots.runs import axes
 from banditlab.plots.theme import GREY, INK
 from banditlab.widgets import Explorer, figure, log_slider
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from banditlab.arrays import Floats
 from banditlab.bandits import BernoulliBandit
 from banditlab.plots import colour, intervals
-from banditlab.plots.results import axes
+from banditlab.plots.runs import axes
 from banditlab.plots.theme import INK
 from banditlab.policies import UCB1, SuccessiveElimination
 from banditlab.simulation import Result, Run, Step
