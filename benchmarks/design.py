@@ -45,6 +45,8 @@ def over_the_floor() -> list[Row]:
             f"{ours.regret:,.1f} ± {ours.se / ours.regret:.2%} over {floor.value:,.1f}; static "
             f"floor {static.value:,.1f}; mesh {max(f.error / f.value for f in floors):.2%}"
         )
+        if any(len(set(f.policy.first)) > 1 for f in floors):
+            detail += "; an uneven first batch is best"
         rows.append(Row(what, ours.regret / floor.value, "×", at_most=goal, detail=detail))
     for arms, wait in waits.items():
         rows.append(Row(f"Slowest of these floors, K = {arms}", wait, "s", at_most=PATIENCE[arms]))

@@ -1,6 +1,7 @@
 """A design made for one noise scale is never silently played on another."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import banditlab as bl
@@ -26,9 +27,9 @@ def test_another_noise_scale_is_refused(play, made, bandit, message):
 
 def test_rates_far_from_the_designs_are_refused():
     design = Design([100, 1_000], sd=0.1, guard=True)
-    design.check_bandit(CLICKS)
+    bl.simulate(design, CLICKS, runs=1)
     with pytest.raises(ValueError, match="rates of 0.2 to 0.9 have 0.3 to 0.5"):
-        design.check_bandit(bl.BernoulliBandit([0.2, 0.9]))
+        bl.simulate(design, bl.BernoulliBandit([0.2, 0.9]))
 
 
 def test_a_rate_states_the_noise_of_clicks():
@@ -54,3 +55,20 @@ def test_data_overrule_a_guarded_sd_only_beyond_doubt(guard, pulls, clicks, sigm
     state = bl.State(counts, np.full((1, 2), float(clicks)), counts > 0, 1, 9_000, binary=True)
     assert design.threshold(state) == pytest.approx([3 * sigma / np.sqrt(pulls)])
     assert ("now use 0.5" in (design.misfit(state) or "")) == (sigma == 0.5)
+
+
+@pytest.mark.parametrize("told", [{"binary": True}, {"sd": 20}])
+def test_an_experiment_refuses_what_it_knows_to_be_another_scale(told):
+    with pytest.raises(ValueError, match="sd|standard deviation"):
+        bl.Experiment(bl.optimal_design(2, 9_000, 3, max_gap=0.5), ["A", "B"], **told)
+
+
+@pytest.mark.parametrize(("sd", "overruled"), [(1.0, False), (20.0, True)])
+def test_an_experiment_follows_its_data_and_says_so(sd, overruled):
+    test = bl.Experiment(bl.optimal_design(2, 9_000, 3, max_gap=0.5), ["A", "B"])
+    n = test.allocation().to_numpy()
+    test.record(
+        pd.DataFrame({"arm": ["A", "B"], "subjects": n, "total": n * [1, 0], "sd": sd}), batch=1
+    )
+    assert (test.allocation()["B"] > 0) == overruled  # a lead of 1 is decisive only at sd = 1
+    assert ("thresholds now use" in str(test.summary())) == overruled
