@@ -140,25 +140,36 @@ class _Section:
         elif part.kind != "paragraph" or self.whole:
             self._state(part.text)
         elif said := _statement(before, part.text, after):
-            self._state(said, keep=_height(after.text) if _is_shown_whole(after) else 0)
+            following = _output_height(after) if isinstance(after, Code) else 0
+            self._state(said, keep=_height(after.text) if _is_shown_whole(after) else following)
 
     def _code(self, before: Part | None, code: Code) -> None:
-        for figure in code.figures:
-            self._add("figure", f"{_image(figure)}<p>{html.escape(figure.alt)}</p>")
-        printed, source = code.printed.rstrip().splitlines(), code.source.splitlines()
-        if code.figures or self.whole or not (code.tables or 3 <= len(printed) <= LONGEST_OUTPUT):
-            self.unplaced += [code_html(code.printed, "printed")] * bool(printed)
-            if code.figures:
-                self.slides[-1].notes += self.unplaced
-                self.unplaced = []
-            return
-        lead = _ending(before.text) if _is_paragraph(before) else ""
-        shown = [code_html(code.source, "code")] * (len(source) <= 4)
-        lines = _height(lead) + 0.75 * (len(printed) + len(source) * len(shown)) + 1
-        shown += [code_html(code.printed, "printed")] * bool(printed) + [*code.tables]
-        lines += sum(table.count("<tr") for table in code.tables)
-        repeated = self.slides and blocks_html(lead)[3:] in self.slides[-1].body[-1]
-        self._add("text", ("" if repeated else blocks_html(lead)) + "".join(shown), lines)
+        printed = [code_html(code.printed, "printed")] if code.printed.strip() else []
+        if code.figures:
+            for figure in code.figures:
+                self._add("figure", f"{_image(figure)}<p>{html.escape(figure.alt)}</p>")
+            self.slides[-1].notes += printed
+        elif lines := _output_height(code):
+            lead = _ending(before.text) if _is_paragraph(before) else ""
+            if lead and not (self.slides and blocks_html(lead)[3:] in self.slides[-1].body[-1]):
+                self._state(lead, keep=lines)
+            source = [code_html(code.source, "code")] if _is_brief(code) else []
+            self._add("text", "".join([*source, *printed, *code.tables]), lines, keep=-1)
+        else:
+            self.unplaced += printed
+
+
+def _is_brief(code: Code) -> bool:
+    return len(code.source.splitlines()) <= 4
+
+
+def _output_height(code: Code) -> float:
+    """Estimate the lines that a cell's text and tables take, or 0 if they stay in the notes."""
+    printed = [1 + len(line) // 110 for line in code.printed.rstrip().splitlines()]
+    if code.figures or not (code.tables or 3 <= len(printed) <= LONGEST_OUTPUT):
+        return 0
+    source = len(code.source.splitlines()) if _is_brief(code) else 0
+    return 1 + 0.75 * (sum(printed) + source) + sum(table.count("<tr") for table in code.tables)
 
 
 def _is_paragraph(part: Part | None) -> TypeGuard[Prose]:
@@ -185,6 +196,8 @@ def _statement(before: Part | None, paragraph: str, after: Part | None) -> str:
     by_widget = isinstance(before, Widget) or isinstance(after, Widget)
     plain = [BUTTON.sub("", sentence) if by_widget else sentence for sentence in all_of]
     kept = {i for i, sentence in enumerate(plain) if "**" in sentence}
+    if before is None and not by_widget and _height(paragraph) < SHORT + 1:
+        return paragraph  # it opens the section, and sets the scene
     if _is_formula(before) and not re.search(r"\.\s*(\\\w+|\\tag.*|\\end.*|\s)*\$\$", before.text):
         kept.add(0)
     if _is_shown_whole(after):

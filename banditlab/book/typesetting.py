@@ -1,6 +1,7 @@
 """Markdown as HTML, with its maths as MathML, which a browser sets with no script."""
 
 import html
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,9 @@ from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 _LATEX = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+# Chromium does not enlarge a \Big bracket that carries a power, nor space a sign between two texts.
+# An empty letter beside either makes it an ordinary term.
+_NOT_TERMS = re.compile(r"(?<=<msu[bp]>)<mo [^>]*minsize[^>]*>[^<]*</mo>|<mtext>[^<]*</mtext>")
 
 
 def formula(latex: str, display: bool = False) -> str:
@@ -22,6 +26,7 @@ def formula(latex: str, display: bool = False) -> str:
         mathml = _LATEX.convert_with_local_state(latex, displaystyle=display)
     except LatexError as error:
         raise ValueError(f"cannot set the formula {latex.strip()!r}: {error}") from None
+    mathml = _NOT_TERMS.sub(r"<mrow><mi></mi>\g<0></mrow>", mathml)
     tag = "div" if display else "span"
     return f'<{tag} class="formula">{mathml}</{tag}>'
 

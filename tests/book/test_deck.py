@@ -40,7 +40,10 @@ def test_a_deck_loses_nothing_of_its_lesson(path):
 
 
 def test_the_command_makes_a_deck_of_a_notebook_of_your_own(tmp_path, capsys):
-    cells = ["# Mine <b\n\nWhy?", "## Gaps\n\nSome talk. A **gap** is $x < y$. More talk."]
+    cells = [
+        "# Mine <b\n\nWhy?",
+        "## Gaps\n\nScene.\n\nSome talk.\n\nA **gap** is $x < y$.\n\nMore talk.",
+    ]
     nbformat.write(new_notebook(cells=[*map(new_markdown_cell, cells)]), tmp_path / "été.ipynb")
     command = ["slides", "--lesson", str(tmp_path / "été.ipynb"), "--out", str(tmp_path)]
     assert main(command) == main(command) == 0

@@ -17,10 +17,12 @@ function fit(slide) {
   const body = slide.querySelector(".body");
   body.style.fontSize = "";
   for (const box of body.querySelectorAll("div.formula, pre")) {
-    box.style.fontSize = "";
+    box.style = "";
     const size = parseFloat(getComputedStyle(box).fontSize);
     const room = box.clientWidth / box.scrollWidth;
-    if (room < 1) box.style.fontSize = `${(0.96 * room * size) / 28}em`;
+    const wraps = box.matches("pre") && room < 0.8;
+    if (room < 1) box.style.fontSize = `${((wraps ? 0.8 : 0.96 * room) * size) / 28}em`;
+    if (wraps) box.style.whiteSpace = "pre-wrap";
   }
   for (let size = 27; size >= 14 && body.scrollHeight > body.clientHeight + 1; size--) {
     body.style.fontSize = `${size}px`;
