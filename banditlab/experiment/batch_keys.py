@@ -14,12 +14,13 @@ from .columns import Table, blank
 type Batch = int | str | datetime.date | np.datetime64 | None
 
 _YEAR_FIRST = re.compile(r"\s*\d{4}[-/]\d\d?\b")
-_YEAR_LAST = re.compile(r"\s*\d\d?[-/.]\w+[-/.]\d{2,4}\b")
+_YEAR_LAST = re.compile(r"\s*\d\d?[-/.]\d\d?[-/.]\d{2,4}\b")
+_MONTH_NAME = re.compile(r"(?=.*\b[A-Za-z]{3,9}\b).*\b\d{4}\b")
 
 
 def batch_keys(table: Table, batch: Batch) -> tuple[NDArray[np.intp], list[Any]]:
     """Return each row's place in the sorted list of the table's batches, and that list."""
-    if isinstance(batch, str) and (batch in table or not _YEAR_FIRST.match(batch)):
+    if isinstance(batch, str) and (batch in table or not _iso_date(batch)):
         return _column(table, batch)
     if batch is None:
         if "batch" not in table:
@@ -64,7 +65,7 @@ def _iso_date(value: object) -> str | None:
     """Return a date as text that sorts in order of time, or None for anything else."""
     if isinstance(value, pd.Period):
         value = value.start_time
-    written = isinstance(value, str) and _YEAR_FIRST.match(value)
+    written = isinstance(value, str) and (_YEAR_FIRST.match(value) or _MONTH_NAME.match(value))
     if not (written or isinstance(value, datetime.date | np.datetime64)):
         return None
     moment = pd.to_datetime(value.strip() if written else value, errors="coerce")  # type: ignore[attr-defined]

@@ -44,17 +44,11 @@ class OBrienFleming:
     def p_value(self, z: Floats, spent: Floats) -> Floats:
         """Return the chance that the whole walk ever gets as far from 0 as it now is."""
         height = abs(z) * np.sqrt(spent / sum(self.variances))
-        return np.minimum(2 * ndtr(-height) * self._excess(height), 1)
+        return np.minimum(2 * ndtr(-height) * np.interp(height, _HEIGHTS, _excesses(self.variances)), 1)
 
     def critical(self, level: float, spent: Floats) -> Floats:
         """Return the size of z that reaches the boundary."""
-        height = np.array(2.0)
-        for _ in range(20):  # the excess changes slowly with the height, so this settles quickly
-            height = -ndtri((1 - level) / 2 / self._excess(height))
-        return height * np.sqrt(sum(self.variances) / spent)
-
-    def _excess(self, height: Floats) -> Floats:
-        return np.interp(height, _HEIGHTS, _excesses(self.variances))
+        return _constant(self.variances, level) * np.sqrt(sum(self.variances) / spent)
 
 
 @dataclass(frozen=True)
@@ -101,6 +95,15 @@ class OpenEnded:
 
 
 type Boundary = OneLook | OBrienFleming | WithEarlyExit | OpenEnded
+
+
+@lru_cache(maxsize=256)
+def _constant(variances: tuple[float, ...], level: float) -> float:
+    """Return the height that the walk stays within with the chance `level`."""
+    height = 2.0
+    for _ in range(20):  # the excess changes slowly with the height, so this settles quickly
+        height = -ndtri((1 - level) / 2 / np.interp(height, _HEIGHTS, _excesses(variances)))
+    return height
 
 
 @lru_cache(maxsize=256)

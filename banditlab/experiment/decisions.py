@@ -28,6 +28,7 @@ class Briefing(State):
 
     pending: int = 0
     sd_given: bool = False
+    worth: Floats | float = 1.0
 
     @cached_property
     def t(self) -> Ints:
@@ -36,6 +37,11 @@ class Briefing(State):
     @cached_property
     def spread(self) -> Floats:
         return np.full(len(self.pulls), self.sd) if self.sd_given else super().spread
+
+    @property
+    def informative(self) -> State:
+        """The same means, from counts cut down to what they are `worth` for comparing arms."""
+        return replace(self, pulls=self.pulls * self.worth, totals=self.totals * self.worth)  # type: ignore[arg-type]
 
 
 def brief(
@@ -57,8 +63,8 @@ def brief(
         noise = settings.policy.sd or np.nan
     sd = settings.sd or (1.0 if binary else noise)
     pulls, totals = np.asfortranarray(pulls), np.asfortranarray(totals)
-    given = settings.sd is not None
-    return Briefing(pulls, totals, active, batch, settings.budget, sd, binary, {}, pending, given)
+    given, worth = settings.sd is not None, 1.0 if settings.pooled else evidence.worth
+    return Briefing(pulls, totals, active, batch, settings.budget, sd, binary, {}, pending, given, worth)
 
 
 def no_noise_scale(settings: Settings, state: Briefing) -> Mask:

@@ -74,6 +74,16 @@ class Evidence:
         same = ~(abs(effects - plain) > 1e-12 * scale).any(axis=-1, keepdims=True)
         return np.where(same, self.averages, means)
 
+    @property
+    def worth(self) -> Floats:
+        """The information on each arm, as a share of what the same counts in one batch would give.
+
+        It is 1 if every batch was split alike. Outcomes in a batch without a rival add nothing.
+        """
+        rivals = 1 - self.pulls / np.maximum(self.pulls.sum(axis=-1, keepdims=True), 1)
+        own = np.diagonal(self.information, axis1=1, axis2=2)
+        return np.clip(own / np.maximum(self.pulls * rivals, _RIDGE), 1 / np.maximum(self.pulls, 1), 1)
+
     def leaders(self, among: Mask, control: int) -> tuple[Ints, Mask]:
         """Return each run's best arm among these, and mark all that tie with it.
 

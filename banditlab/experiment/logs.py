@@ -135,8 +135,9 @@ def _settings(log: Table, policy: PolicyLike | None, version: int) -> Settings:
             raise ValueError(f"the log calls arm {number} both {names[number]!r} and {name!r}")
     if sorted(names) != list(range(len(names))):
         raise ValueError(f"the log has lost rows: its arms are numbered {sorted(names)}")
+    text = str(_setting(log, "policy")).replace("\N{NO-BREAK SPACE}", " ").strip()
     given: dict[str, Any] = {
-        "policy": policy_records.from_text(str(_setting(log, "policy")).strip(), version, policy),
+        "policy": policy_records.from_text(text, version, policy),
         "arms": [names[number] for number in sorted(names)],
         "budget": _number(log, "budget"),
         "binary": _choice(log, "outcomes", _OUTCOMES),

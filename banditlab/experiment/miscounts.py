@@ -51,12 +51,13 @@ def own_figures(report: Report, earlier: Sequence[Tally], number: int) -> Tally:
 def check_counted_once(report: Report, stage: Stage) -> None:
     """Refuse a new batch that looks like a copy of an earlier one, or like running totals."""
     tally, number = report.tally, len(stage.batches) + 1
-    for earlier, old in enumerate(stage.batches, 1):
-        if _coincidence(tally, old) * len(stage.batches) < _COINCIDENCE:
-            raise ValueError(
-                f"batch {number} has the very figures of batch {earlier}, so they would be "
-                f"counted twice. {_WAYS}"
-            )
+    same = (stage.cells.observed == tally.observed) & np.isclose(stage.cells.total, tally.total, 1e-12, 0)
+    copies = same.all(axis=1)
+    if copies.any() and _coincidence(tally) * len(stage.batches) < _COINCIDENCE:
+        raise ValueError(
+            f"batch {number} has the very figures of batch {copies.argmax() + 1}, so they would be "
+            f"counted twice. {_WAYS}"
+        )
     if stage.batches and _could_include(tally, stage.known) and _too_large(tally, stage):
         raise ValueError(
             f"batch {number} has {tally.subjects.tolist()} subjects after "
@@ -105,10 +106,9 @@ def check_units(report: Report, stage: Stage) -> None:
         )
 
 
-def _coincidence(new: Tally, old: Tally) -> float:
-    """Return about the chance that two batches agree as these do, or 1 if they differ."""
-    same = (new.observed == old.observed).all() and np.allclose(new.total, old.total, 1e-12, 0)
-    if not (same and new.total.any()):
+def _coincidence(new: Tally) -> float:
+    """Return about the chance that another batch of the same subjects has these very totals."""
+    if not new.total.any():
         return 1.0
     if (new.total % 1).any():
         return 0.0
