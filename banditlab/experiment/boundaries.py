@@ -44,7 +44,9 @@ class OBrienFleming:
     def p_value(self, z: Floats, spent: Floats) -> Floats:
         """Return the chance that the whole walk ever gets as far from 0 as it now is."""
         height = abs(z) * np.sqrt(spent / sum(self.variances))
-        return np.minimum(2 * ndtr(-height) * np.interp(height, _HEIGHTS, _excesses(self.variances)), 1)
+        return np.minimum(
+            2 * ndtr(-height) * np.interp(height, _HEIGHTS, _excesses(self.variances)), 1
+        )
 
     def critical(self, level: float, spent: Floats) -> Floats:
         """Return the size of z that reaches the boundary."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Floats
-from ..design import Design
+from ..design import BayesPolicy, Design
 from ..grids import geometric_grid, minimax_grid
 from ..policies import Elimination, ExploreThenCommit, GeometricElimination, Policy, Random
 from ..validation import probability
@@ -26,14 +26,15 @@ def planned_sizes(settings: Settings) -> tuple[Floats, bool] | None:
     commits = True
     if policy.grid is not None:
         sizes, commits = policy.grid.sizes, isinstance(policy, Elimination) and policy.commit
+        commits |= isinstance(policy, BayesPolicy)
     elif isinstance(policy, Random):
         sizes = [budget]
     elif isinstance(policy, ExploreThenCommit):
         sizes = [policy.n * arms, budget - policy.n * arms]
     elif isinstance(policy, GeometricElimination):
         sizes = [*(arms * np.array(geometric_grid(budget, policy.batches)[:-1])), budget]
-    elif isinstance(batches := getattr(policy, "batches", None), int):
-        sizes = minimax_grid(budget, batches).sizes
+    elif isinstance(policy, BayesPolicy):
+        sizes = minimax_grid(budget, policy.batches).sizes
     else:
         return None
     return np.array(sizes, dtype=float), commits and len(sizes) > 1
@@ -71,10 +72,10 @@ def schedule(
 def _early_share(settings: Settings, pair: list[int]) -> float:
     """Return the share of the error chance to keep for a comparison that a drop ends early."""
     rule = rule_of(settings.policy)
-    if type(rule).survivors is Policy.survivors or settings.floors[pair].all():
+    tuned = isinstance(rule, Design | BayesPolicy)  # and so quick to give up on an arm
+    if settings.floors[pair].all() or (type(rule).survivors is Policy.survivors and not tuned):
         return 0.0
-    # A design is tuned to drop arms early. An arm with a floor stays to meet the winner.
-    return 0.5 if isinstance(rule, Design) and not settings.floors[pair].any() else 0.04
+    return 0.5 if tuned and not settings.floors[pair].any() else 0.04
 
 
 def compare(

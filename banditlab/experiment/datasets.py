@@ -1,10 +1,8 @@
 """Two real experiments that ship with the package. Credits are in ``data/README.md``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
 
 
 def load_upworthy() -> pd.DataFrame:
@@ -64,6 +62,4 @@ def load_stroke_trial() -> pd.DataFrame:
 
 
 def _read(name: str) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.read_csv(Path(__file__).parent / "data" / name)

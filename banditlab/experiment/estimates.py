@@ -50,7 +50,9 @@ def _interval(stage: Stage, means: Floats, own: Floats, variances: Floats) -> tu
         freedom = max(stage.cells.freedom.sum(), 1)
         half = -(stdtrit(freedom, tail) if estimated else ndtri(tail)) * np.sqrt(own)
         return means - half, means + half
-    z, n = -ndtri(tail), variances / own  # the number of outcomes that the estimate is worth
+    # n is the number of outcomes that the estimate is worth, at the rate that it estimates.
+    fitted = binary_variance(stage.known.observed, means * stage.known.observed)
+    z, n = -ndtri(tail), np.minimum(variances, fitted) / own
     centre = (means + z**2 / (2 * n)) / (1 + z**2 / n)
     half = z * np.sqrt(means * (1 - means) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
     return np.clip(centre - half, 0, means), np.clip(centre + half, means, 1)

@@ -82,7 +82,9 @@ class Evidence:
         """
         rivals = 1 - self.pulls / np.maximum(self.pulls.sum(axis=-1, keepdims=True), 1)
         own = np.diagonal(self.information, axis1=1, axis2=2)
-        return np.clip(own / np.maximum(self.pulls * rivals, _RIDGE), 1 / np.maximum(self.pulls, 1), 1)
+        return np.clip(
+            own / np.maximum(self.pulls * rivals, _RIDGE), 1 / np.maximum(self.pulls, 1), 1
+        )
 
     def leaders(self, among: Mask, control: int) -> tuple[Ints, Mask]:
         """Return each run's best arm among these, and mark all that tie with it.

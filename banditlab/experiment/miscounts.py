@@ -51,9 +51,11 @@ def own_figures(report: Report, earlier: Sequence[Tally], number: int) -> Tally:
 def check_counted_once(report: Report, stage: Stage) -> None:
     """Refuse a new batch that looks like a copy of an earlier one, or like running totals."""
     tally, number = report.tally, len(stage.batches) + 1
-    same = (stage.cells.observed == tally.observed) & np.isclose(stage.cells.total, tally.total, 1e-12, 0)
+    same = (stage.cells.observed == tally.observed) & np.isclose(
+        stage.cells.total, tally.total, 1e-12, 0
+    )
     copies = same.all(axis=1)
-    if copies.any() and _coincidence(tally) * len(stage.batches) < _COINCIDENCE:
+    if stage.batches and copies.any() and _coincidence(tally) * len(stage.batches) < _COINCIDENCE:
         raise ValueError(
             f"batch {number} has the very figures of batch {copies.argmax() + 1}, so they would be "
             f"counted twice. {_WAYS}"

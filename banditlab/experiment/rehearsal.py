@@ -15,8 +15,8 @@ from ..grids import Grid
 from ..policies import BatchPolicy, PullPolicy
 from ..simulation.loop import initial_state
 from ..validation import MAX_HORIZON, numbers, positive, probability, whole_number
+from .batch_decisions import after_drops, brief, next_plan, no_noise_scale
 from .comparisons import schedule
-from .decisions import after_drops, brief, next_plan, no_noise_scale
 from .evidence import Evidence
 from .inference import Difference, binary_errors, combine, standard_errors
 from .labels import Label

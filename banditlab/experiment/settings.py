@@ -77,6 +77,7 @@ class Settings:
     ) -> Self:
         """Check an experiment's arguments against each other."""
         policy, labels = as_policy(policy), Labels(arms)
+        budget = getattr(policy, "horizon", None) if budget is None else budget
         if budget is None and policy.grid is None:
             raise TypeError(f"budget is needed, because {policy!r} has no grid to take it from")
         budget = (

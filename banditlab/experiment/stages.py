@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Ints, Mask
-from .decisions import Briefing, after_drops, brief, is_over, next_plan, no_noise_scale
+from .batch_decisions import Briefing, after_drops, brief, is_over, next_plan, no_noise_scale
 from .evidence import Evidence
 from .rounding import rounded
 from .settings import Settings

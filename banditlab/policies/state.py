@@ -82,6 +82,14 @@ class State:
         """The means, with −∞ for each arm that is dropped or was never pulled."""
         return np.where(self.active & (self.pulls > 0), self.means, -np.inf)
 
+    @property
+    def informative(self) -> State:
+        """The counts and totals that bear on the arms' differences: here, all of them.
+
+        An `Experiment`'s state overrides it, since under drift a batch with one arm bears on none.
+        """
+        return self
+
     @cached_property
     def spread(self) -> Floats:
         """Each run's noise: `sd`, or for rewards of 0 or 1, √(p(1 − p)) at their average p."""

@@ -62,6 +62,7 @@ class Thompson(IndexPolicy):
 
     def chances(self, state: State) -> Floats:
         """Return each arm's chance of drawing the highest mean, once every arm has been pulled."""
+        state = state.informative
         if self.formula(state) is beta_draw:
             return beta_chances(1 + state.totals, 1 + state.pulls - state.totals)
         n = np.maximum(state.pulls, 1)

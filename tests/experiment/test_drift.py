@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import banditlab as bl
 from banditlab.experiment.evidence import Evidence
@@ -80,3 +81,10 @@ def test_a_policy_that_plays_one_arm_a_batch_is_said_to_pool_unless_it_has_a_flo
         summary = test.summary()
         assert summary.leader == "short"
         assert any("drift can mislead" in text for text in summary.warnings) == (floor is None)
+
+
+def test_thompson_grows_no_surer_from_a_batch_with_one_arm():
+    test = bl.Experiment(bl.Batched(bl.Thompson(), [200, 10_000, 10**6]), ["A", "B"], sd=1, seed=0)
+    test.record(totals([0, 20], 100, ["A", "B"]), 1)
+    test.record(totals([0, 5_000], [0, 9_800], ["A", "B"]), 2)
+    assert test.shares()["B"] == pytest.approx(stats.norm.cdf(0.2 / np.sqrt(0.02)), abs=0.002)

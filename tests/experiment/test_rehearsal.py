@@ -95,3 +95,14 @@ def test_it_repeats_and_leaves_the_experiment_alone():
 def test_bad_suppositions_are_named(test, arguments, message):
     with pytest.raises(ValueError, match=message):
         bl.rehearse(test, **{"means": [0.1, 0.1, 0.12], **arguments})
+
+
+def test_a_bayes_policy_is_rehearsed_logged_and_reopened():
+    policy = bl.design.BayesPolicy([0.1, 1], [9, 1], horizon=900, batches=3, first=[30, 30])
+    test = bl.Experiment(policy, ["A", "B"], seed=0)
+    rehearsal = bl.rehearse(test, [0, 0.3], 2_000, drift=2.0)
+    simulated = bl.simulate(policy, bl.GaussianBandit([0, 0.3]), 900, runs=2_000, seed=0)
+    assert rehearsal.regret == pytest.approx(simulated.mean, rel=0.1)
+    assert rehearsal.false_alarm < 0.06 and rehearsal.budget is None
+    test.record(totals([3, 7], 30, ["A", "B"]), 1)
+    assert bl.Experiment.from_log(test.log()).allocation().equals(test.allocation())

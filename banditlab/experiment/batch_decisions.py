@@ -64,7 +64,9 @@ def brief(
     sd = settings.sd or (1.0 if binary else noise)
     pulls, totals = np.asfortranarray(pulls), np.asfortranarray(totals)
     given, worth = settings.sd is not None, 1.0 if settings.pooled else evidence.worth
-    return Briefing(pulls, totals, active, batch, settings.budget, sd, binary, {}, pending, given, worth)
+    return Briefing(
+        pulls, totals, active, batch, settings.budget, sd, binary, {}, pending, given, worth
+    )
 
 
 def no_noise_scale(settings: Settings, state: Briefing) -> Mask:
