@@ -1,6 +1,7 @@
 // The half of lab.py that runs inside the JupyterLab page.
 window.lab = {
   panel: null,
+  sawProgress: false, // whether the kernel has shown a progress bar
   pending: new Set(), // messages to the kernel that it has not finished with
   complaints: [], // errors and warnings from the kernel, which a callback's cell would not show
 
@@ -42,6 +43,7 @@ window.lab = {
       const [type, content] = [msg.header.msg_type, msg.content];
       if (direction === "send" && type === "comm_msg") lab.pending.add(msg.header.msg_id);
       if (content.execution_state === "idle") lab.pending.delete(msg.parent_header.msg_id);
+      if (/\d+%\|/.test(content.data?.["text/plain"] ?? "")) lab.sawProgress = true;
       if (type === "error") lab.complaints.push(`${content.ename}: ${content.evalue}`);
       // JupyterLab asks a new kernel for its widgets, and is told that there is "No such comm".
       const warning = content.name === "stderr" && !content.text.startsWith("No such comm");

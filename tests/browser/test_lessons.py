@@ -113,6 +113,12 @@ def test_a_lesson_that_has_not_been_run_shows_every_picture_with_its_alt_text(la
         images = lab.page.query_selector_all(".jp-OutputArea img")
         assert all(len(image.get_attribute("alt")) > 20 for image in images)
 
+        size = lab.page.viewport_size
+        lab.page.set_viewport_size({"width": 440, "height": 800})  # 700, less the file browser
+        widths = [image.evaluate("image => image.clientWidth") for image in images]
+        lab.page.set_viewport_size(size)
+        assert min(widths) >= 520, "a figure has shrunk until its labels cannot be read"
+
 
 def test_tab_completes_the_names_that_are_imported_lazily(lab):
     cells = [new_code_cell("import banditlab as bl"), new_code_cell("")]

@@ -42,7 +42,7 @@ def first_day(lab):
     run_all_from_the_menu(lab)
     game, explorer = lab.widgets()
     page.wait_for_function(ON_SCREEN, arg=game, polling=200)  # with no scrolling
-    assert lab.call("stills") == []
+    assert lab.call("stills") == [] and page.evaluate("lab.sawProgress")
     for _ in range(3):
         lab.click(game.query_selector("button"))
     before = lab.look(game)
