@@ -46,6 +46,7 @@ def _interval(stage: Stage, means: Floats, own: Floats, variances: Floats) -> tu
     planned = planned_sizes(stage.settings)
     tail = 0.025 / (done * (done + 1) if planned is None else max(len(planned[0]), done))
     if not stage.binary:
+        tail = min(tail, 0.0125)  # skewed amounts, such as revenue, overrun a plain 95% interval
         estimated = stage.cells.noise() > 0
         freedom = max(stage.cells.freedom.sum(), 1)
         half = -(stdtrit(freedom, tail) if estimated else ndtri(tail)) * np.sqrt(own)

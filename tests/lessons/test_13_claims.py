@@ -66,6 +66,6 @@ def test_the_boundary_mends_stopping_early_at_little_cost():
 
     assert (p_values(0.0, 1) < 0.05).any(axis=0).mean() > 0.1
     assert (p_values(0.0, 5) < 0.05).any(axis=0).mean() == pytest.approx(0.05, abs=0.005)
-    once, bounded = p_values(0.15, 1)[-1], p_values(0.15, 5)[-1]
-    powers = np.mean([once < 0.05, bounded < 0.05, once < 0.01], axis=1)
-    assert powers == pytest.approx([0.45, 0.42, 0.23], abs=0.012)
+    once, bounded = p_values(0.15, 1), p_values(0.15, 5)
+    found = [once[-1] < 0.05, (bounded < 0.05).any(axis=0), (once < 0.01).any(axis=0)]
+    assert np.mean(found, axis=1) == pytest.approx([0.45, 0.44, 0.30], abs=0.012)
