@@ -8,7 +8,7 @@ It exits with 1 if a right answer fails, or if more than 2% of some model answer
 import argparse
 import sys
 
-from banditlab.checks.sheet import sheet_names
+from banditlab.checks.sheet import find, sheet_names
 from tests.checks import audit
 
 LEAST_KILLED = 0.98
@@ -27,7 +27,8 @@ def report_students(number: str, count: int) -> bool:
     found = audit.students(number, [f"s{place}" for place in range(count)])
     for id, (failed, copied) in found.items():
         outcome = f"FAILS for {failed[:8]}" if failed else f"passes for {count} ids"
-        print(f"{id}: the model's method {outcome}. The published answer passes for {len(copied)}")
+        copying = "" if find(id).readings else f". The published answer passes for {len(copied)}"
+        print(f"{id}: the model's method {outcome}{copying}")
     return not any(failed for failed, _ in found.values())
 
 

@@ -320,6 +320,11 @@ def coin_regret(p: float, q: float, n: int, horizon: int) -> float:
     return _two_coins(p, q, n, horizon - 2 * n)
 
 
+def _claim(rule: Given) -> dict[str, int]:
+    """About 92% of the hump's height, which goes with T over the root of N."""
+    return {"claim": 10 * round(0.0035 * rule.horizon * (200 / rule.n) ** 0.5)}
+
+
 _HUMP = 1.27  # the worst gap of four equal rivals, times the root of N
 house_rule = sheet.exercise(
     "04.7",
@@ -333,11 +338,10 @@ house_rule = sheet.exercise(
         "Aim for the hump: a gap of the order of 1 / sqrt(N). With two arms it is too low.",
         "More rivals mean more chances that one gets lucky. Use four equal ones, and scan the gap.",
     ],
-    numbers=variants(
-        n=[200, *range(10, 75, 5)],
-        horizon=[100_000, *range(30_000, 100_000, 5_000)],
-        derive=lambda rule: {"claim": 10 * round(0.0035 * rule.horizon * (200 / rule.n) ** 0.5)},
-    ),
+    numbers=[
+        *variants(_claim, n=[200], horizon=[100_000]),
+        *variants(_claim, n=range(10, 75, 5), horizon=range(30_000, 100_000, 5_000)),
+    ],
 )
 
 

@@ -130,7 +130,7 @@ def progress(outcomes: np.ndarray, budget: int) -> tuple[float, int]:
 
 
 def _report(shop: Given) -> dict[str, list[int]]:
-    """Deal the four pages their results: two good, one slow to decide, and one bad."""
+    """The page with 14 orders is as good as the best, but slow to decide."""
     return {"undecided": (200 * (shop.orders == 14)).tolist()}
 
 
@@ -146,11 +146,14 @@ planning = sheet.exercise(
         "Tell record your column names: arm='Page', subjects='Visitors', and two more.",
         "The last two are total='Orders' and pending='Undecided'. Then allocation().to_dict().",
     ],
-    numbers=variants(
-        grid=[[1_200, end, 20_000] for end in (6_000, *range(6_120, 12_000, 120))],
-        orders=map(list, permutations([45, 40, 14, 9])),
-        derive=_report,
-    ),
+    numbers=[
+        *variants(_report, grid=[[1_200, 6_000, 20_000]], orders=[[45, 40, 14, 9]]),
+        *variants(
+            _report,
+            grid=[[1_200, end, 20_000] for end in range(6_240, 12_000, 240)],
+            orders=map(list, permutations([45, 40, 14, 9])),
+        ),
+    ],
 )
 
 
