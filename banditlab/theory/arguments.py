@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats
-from ..bandits import Bandit
+from ..bandits import Bandit, check_textbook
 from ..validation import whole_number
 
 
@@ -62,9 +62,11 @@ def batches_within(horizon: ArrayLike, batches: int) -> tuple[Floats, int]:
     return horizons, batches
 
 
-def require_bandit(bandit: object, name: str = "bandit") -> None:
+def require_bandit(bandit: object, user: str, name: str = "bandit") -> None:
+    """Refuse all but one Bernoulli or Gaussian bandit, which is what the formula `user` needs."""
     if not isinstance(bandit, Bandit):
         raise TypeError(f"{name} must be a GaussianBandit or a BernoulliBandit, got {bandit!r}")
+    check_textbook(bandit, user)
 
 
 def plain(values: ArrayLike) -> Any:

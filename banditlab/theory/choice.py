@@ -41,7 +41,7 @@ def choice_probabilities(bandit: Bandit, n: ArrayLike) -> Floats:
     >>> bl.theory.choice_probabilities(bl.BernoulliBandit([0.6, 0.5]), n=1).round(6)
     array([0.55, 0.45])
     """
-    require_bandit(bandit)
+    require_bandit(bandit, "choice_probabilities")
     return winning_chances(bandit, counts("n", n), UNDERFLOW)
 
 

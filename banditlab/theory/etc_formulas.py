@@ -25,7 +25,7 @@ def etc_regret(bandit: Bandit, horizon: ArrayLike, n: ArrayLike) -> Any:
     >>> bl.theory.etc_regret(bandit, horizon=50_000, n=[100, 1044]).round(1)
     array([1840.5,  306.4])
     """
-    require_bandit(bandit)
+    require_bandit(bandit, "etc_regret")
     pulls = counts("n", n)
     left = _left_to_exploit(counts("horizon", horizon), pulls, bandit.arms)
     # An arm's exploring costs at least its gap, so a chance far below 1/T adds nothing to that.
@@ -45,7 +45,7 @@ def etc_best_n(bandit: Bandit, horizon: int) -> int:
     >>> bl.theory.etc_best_n(bl.GaussianBandit([0.6, 0.5]), horizon=50_000)
     1193
     """
-    require_bandit(bandit)
+    require_bandit(bandit, "etc_best_n")
     horizon = whole_number("horizon", horizon)
     _left_to_exploit(horizon, 1, bandit.arms)
     if not bandit.gaps.any():

@@ -73,8 +73,8 @@ def history_kl(bandit: Bandit, other: Bandit, pulls: ArrayLike) -> Any:
     >>> bl.theory.history_kl(p, q, pulls=[90, 10])
     5.0
     """
-    require_bandit(bandit)
-    require_bandit(other, "other")
+    require_bandit(bandit, "history_kl")
+    require_bandit(other, "history_kl", "other")
     if (bandit.binary, bandit.sd, bandit.arms) != (other.binary, other.sd, other.arms):
         raise ValueError(f"the bandits must differ in their means only, got {bandit} and {other}")
     pulls = at_least("pulls", pulls, 0)

@@ -39,7 +39,7 @@ def ucb1_bound(bandit: Bandit, horizon: ArrayLike) -> Any:
     >>> round(bl.theory.ucb1_bound(bl.BernoulliBandit([0.6, 0.5, 0.5]), horizon=50_000))
     1732
     """
-    require_bandit(bandit)
+    require_bandit(bandit, "ucb1_bound")
     log = np.log(at_least("horizon", horizon, 1))
     gaps = bandit.gaps[bandit.gaps > 0]
     hardness = np.sum(8 * bandit.sd**2 / gaps)
@@ -62,7 +62,7 @@ def lai_robbins_constant(bandit: Bandit) -> float:
     >>> round(bl.theory.lai_robbins_constant(bl.GaussianBandit([0.6, 0.5, 0.5])), 6)
     40.0
     """
-    require_bandit(bandit)
+    require_bandit(bandit, "lai_robbins_constant")
     worse = bandit.gaps > 0
     kl = arm_kl(bandit, bandit.means.max())
     return float(np.sum(bandit.gaps[worse] / kl[worse]))

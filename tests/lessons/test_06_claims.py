@@ -67,7 +67,7 @@ def test_the_widget_can_get_close_to_both_best_grids(widget):
 
 def test_the_widget_explains_ends_that_cross_or_coincide(widget):
     widget.set(first=16_666, second=2)
-    assert widget.caption.startswith("The batches end at 2; 16,666 and 50,000. The sliders have")
+    assert widget.caption.startswith("The batches end at 2; 16,666; and 50,000. The sliders have")
     widget.set(first=2)
     assert widget.caption.startswith("The batches end at 2 and 50,000. Batch ends that coincide")
 

@@ -8,6 +8,7 @@ import pytest
 
 import banditlab as bl
 from banditlab import theory
+from banditlab.policies import next_batch
 
 KINDS = ["minimax", "problem-dependent"]
 
@@ -135,7 +136,7 @@ def three_batches(policy, world, horizon, runs=2_000):
     """The pulls of each arm in each batch, in the shape (runs, 3, arms)."""
     rng, state, batches = np.random.default_rng(0), bl.State.start(runs, world.arms, horizon), []
     for _ in range(3):
-        batches.append(policy.allocate(state, rng))
+        batches.append(next_batch(policy, state, rng))
         state = policy.observe(state, batches[-1], world.draw(batches[-1], rng), rng)
     return np.stack(batches, axis=1)
 

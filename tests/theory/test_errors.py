@@ -54,3 +54,34 @@ def test_a_wrong_type_names_its_argument():
         theory.etc_regret([1, 0], 100, 5)
     with pytest.raises(TypeError, match="n must .* got '5'"):
         theory.hoeffding_radius("5", 0.1)
+
+
+@pytest.mark.parametrize(
+    "bandit",
+    [
+        bl.GaussianBandit([[1, 0], [0, 1]]),
+        bl.BernoulliBandit([[1, 0], [0, 1]]),
+        bl.GaussianBandit([1, 0], sd=[1, 2]),
+        bl.EmpiricalBandit([[0, 3], [1, 1.5]]),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize(
+    ("function", "others"),
+    [
+        (theory.etc_regret, (100, 5)),
+        (theory.etc_best_n, (100,)),
+        (theory.choice_probabilities, (5,)),
+        (theory.ucb1_bound, (100,)),
+        (theory.lai_robbins_constant, ()),
+        (theory.history_kl, (TWO, [1, 1])),
+    ],
+)
+def test_a_formula_refuses_a_bandit_that_it_does_not_describe(function, others, bandit):
+    with pytest.raises(ValueError, match=f"^{function.__name__} .* bl.simulate"):
+        function(bandit, *others)
+
+
+def test_the_second_world_is_checked_too():
+    with pytest.raises(ValueError, match="one sd"):
+        theory.history_kl(TWO, bl.GaussianBandit([1, 0], sd=[0.5, 1]), [1, 1])

@@ -61,9 +61,9 @@ def balance_the_teeth(horizon: int = 50_000, arms: int = 3) -> Explorer:
     --------
     >>> widget = balance_the_teeth(horizon=1_000, arms=4)
     >>> print(widget.caption)
-    The batches end at 333; 666 and 1,000.
+    The batches end at 333; 666; and 1,000.
     Left, regret: batch by batch, the teeth are 666, 73 and 77. The tallest is 666.
-    Right, gap × regret: batch by batch, the teeth are 1,332; 8 and 6. The tallest is 1,332.
+    Right, gap × regret: batch by batch, the teeth are 1,332; 8; and 6. The tallest is 1,332.
     """
     fig, (left, right) = figure(1, 2, size=(7.2, 3.7), sharex=True)
     smallest, largest = np.sqrt(arms / horizon) / 2, np.sqrt(arms)
