@@ -70,7 +70,7 @@ class BayesPolicy(MadeForNoise):
     Examples
     --------
     >>> policy = bl.design.BayesPolicy([0.1, 1], [9, 1], horizon=900, batches=3, first=[30, 30])
-    >>> bl.simulate(policy, bl.GaussianBandit([9, 0]), 900, runs=1).pulls.tolist()
+    >>> bl.simulate(policy, bl.GaussianBandit([9, 0]), runs=1).pulls.tolist()
     [[870, 30]]
     """
 
