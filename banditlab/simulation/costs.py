@@ -1,5 +1,7 @@
 """How much work a run takes, so that a job of many hours is refused before it starts."""
 
+import warnings
+from pathlib import Path
 from typing import NamedTuple
 
 from ..grids import Grid
@@ -28,6 +30,13 @@ class Limits(NamedTuple):
 COMPILED = Limits(10**10, 10**11)
 NUMPY = Limits(10**8, 10**10)
 PYTHON = Limits(10**7, 10**9)
+SLOW = 5 * 10**6  # calls of a formula in plain Python, which take some seconds
+
+
+def warn_slow(policy: Policy, why: str) -> None:
+    """Say that a formula will be called in plain Python millions of times."""
+    message = f"{policy.name} runs in plain Python, which will be slow. {why}"
+    warnings.warn(message, skip_file_prefixes=(str(Path(__file__).parents[1]),), stacklevel=2)
 
 
 def fixed_ends(policy: Policy, state: State) -> Grid | None:

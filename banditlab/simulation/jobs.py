@@ -1,8 +1,6 @@
 """One policy on one bandit, checked against the limits and cut into blocks of runs."""
 
-import warnings
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 import numpy as np
 import psutil
@@ -18,7 +16,6 @@ from .shortcuts import best_loop
 
 RUNS = 1_000
 CHECKPOINTS = 100
-SLOW = 5 * 10**6  # calls of a formula in plain Python, which take some seconds
 
 type Checkpoints = int | Iterable[int] | None
 
@@ -76,13 +73,11 @@ class Job:
                 "Use fewer runs, a shorter horizon, a batched policy, or more workers."
             )
         formula = isinstance(getattr(policy, "policy", policy), IndexPolicy)
-        if formula and self.plain_python and work * arms > SLOW:
-            warnings.warn(
-                f"{policy.name} runs in plain Python, where its {work * arms:,} calls are slow. "
+        if formula and self.plain_python and work * arms > costs.SLOW:
+            costs.warn_slow(
+                policy,
                 "A formula is compiled if it only reads numbers, and uses arithmetic, `if`, `rng`, "
-                "and functions such as sqrt, log and min. Fewer runs would also help.",
-                skip_file_prefixes=(str(Path(__file__).parents[1]),),
-                stacklevel=2,
+                "and functions such as sqrt, log and min.",
             )
 
     @property

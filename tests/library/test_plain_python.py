@@ -162,6 +162,8 @@ def test_a_slow_formula_is_announced():
     with warnings.catch_warnings(action="error"):
         with pytest.raises(UserWarning, match="plain Python.*slow"):
             bl.simulate(lambda mean: float(str(mean)), GAUSSIAN, 50_000)
+        with pytest.raises(UserWarning, match="slow.*overflowing"), np.errstate(over="ignore"):
+            bl.simulate(lambda mean, n: mean + 1 / 2**n, SURE, 10**6, runs=1)
         assert worse_pulls(lambda mean, n: mean + float("2.5") / n) == [3]
 
 

@@ -8,6 +8,7 @@ from ...bandits import Bandit, EmpiricalBandit
 from ...policies import EpsilonGreedy, IndexPolicy, SuccessiveElimination
 from ...policies.index import checked_indices, indices_of
 from ..block import Block
+from ..costs import SLOW, warn_slow
 from ..loop import Play, play_batch
 from .interrupts import call_safely
 from .kernels import Rewards, pull_highest, pull_in_rounds
@@ -15,6 +16,7 @@ from .scorers import scorer
 from .translation import Program
 
 SLICE = 2**22  # arms scored between two returns to Python
+MANY_FAULTS = 500  # steps left to Python, after which the rest probably are too
 
 
 def _rewards(bandit: Bandit, runs: int) -> Rewards:
@@ -43,7 +45,7 @@ def play_index(policy: IndexPolicy, program: Program, play: Play) -> Block:
     def advance(start: int, stop: int, scored: bool = False) -> int:
         return call_safely(pull_highest, *rule, *world, seen, start, stop, scored)
 
-    t = 0
+    t = in_python = 0
     while t < horizon:
         stop = min(t + max(1, SLICE // len(n)), horizon)
         before, stream = seen.copy(), rng.bit_generator.state
@@ -53,6 +55,9 @@ def play_index(policy: IndexPolicy, program: Program, play: Play) -> Block:
             advance(t, reached)
             index[:] = indices_of(policy, state, mean, n, total, reached, rng)
             reached = advance(reached, reached + 1, scored=True)
+            in_python += 1
+            if in_python == MANY_FAULTS and (horizon - reached) * len(n) > SLOW / 10:
+                warn_slow(policy, "Its formula keeps overflowing, or dividing by zero.")
         checked_indices(policy, state, index, mean, n, reached, rng)
         play.report((t := reached) / horizon)
     block.batches[:] = horizon
