@@ -1,5 +1,6 @@
 """Drive a real JupyterLab, on loopback, with Chromium. Used by the browser test and benchmarks."""
 
+import argparse
 import json
 import os
 import shutil
@@ -186,3 +187,19 @@ def jupyterlab(page: Page | None = None, home: Path | None = None) -> Iterator[L
             lab.call("clearTheDesk")
         yield lab
         page.close()
+
+
+def main() -> None:
+    """Run a lesson in JupyterLab, and photograph it."""
+    parser = argparse.ArgumentParser(description=main.__doc__)
+    parser.add_argument("lesson", type=Path)
+    parser.add_argument("folder", type=Path, help="where the screenshots go")
+    arguments = parser.parse_args()
+    with jupyterlab() as lab, lab.notebook(nbformat.read(arguments.lesson, 4)):
+        lab.call("runAll")
+        lab.call("unrenderedMaths")
+        lab.photograph(arguments.folder, arguments.lesson.stem)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,9 +1,5 @@
-"""Run every lesson in a real JupyterLab, and work its widgets with the mouse.
+"""Run every lesson in a real JupyterLab, and work its widgets with the mouse."""
 
-Set BANDITLAB_SCREENSHOTS to a folder to keep pictures of the lessons.
-"""
-
-import os
 from pathlib import Path
 
 import nbformat
@@ -53,9 +49,6 @@ def test_lesson(lab, path):
     with lab.notebook(notebook):
         count = lab.call("runAll")
         assert lab.call("errors") == []
-        if folder := os.environ.get("BANDITLAB_SCREENSHOTS"):
-            lab.call("unrenderedMaths")
-            lab.photograph(Path(folder), path.stem)
         assert lab.call("unrenderedMaths") == []
         assert len(lab.widgets()) == count >= 1
         for widget in lab.widgets():
