@@ -185,13 +185,14 @@ def fit_exponent(
     exponent = weights @ y
     intercept = y.mean() - exponent * x.mean()
     freedom = len(x) - 2
-    error = np.sqrt(np.sum((y - intercept - exponent * x) ** 2) / freedom * (weights @ weights))
+    scatter = np.sum((y - intercept - exponent * x) ** 2) / freedom
+    error = float(np.sqrt(scatter * (weights @ weights)))
     margin = stdtrit(freedom, 0.975) * error
     if se is not None:
         errors = at_least("se", se, 0)
         if errors.shape not in ((), regrets.shape):
             raise ValueError(f"se needs one value for each of {len(x)} regrets, got {errors}")
-        noise = np.linalg.norm(weights * errors / regrets)
+        noise = float(np.linalg.norm(weights * errors / regrets))
         error, margin = max(error, noise), max(margin, ndtri(0.975) * noise)
-    fitted = exponent, error, exponent - margin, exponent + margin, np.exp(intercept)
-    return ExponentFit(*map(float, fitted))
+    fitted = np.array([exponent, error, exponent - margin, exponent + margin, np.exp(intercept)])
+    return ExponentFit(*fitted.tolist())
