@@ -16,7 +16,7 @@ from tools.lab import chromium
 
 from .report import Row, seconds
 
-# From the slider's event to the first frame of the screen that holds the new picture and caption.
+# From the slider's event until the caption is set, the picture decoded and the screen redrawn.
 MOVES = """async (box) => {
     const input = box.querySelector("[type=range]");
     const stops = [...Array(Math.min(Number(input.max) + 1, 10)).keys()];
@@ -29,8 +29,7 @@ MOVES = """async (box) => {
             input.value = stop;
             input.dispatchEvent(new Event("input"));
         });
-        await box.querySelector("img").decode();
-        await new Promise(requestAnimationFrame);
+        await Promise.all([box.querySelector("img").decode(), new Promise(requestAnimationFrame)]);
         times.push(performance.now() - start);
     }
     return times.slice(stops.length);

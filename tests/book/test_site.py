@@ -39,6 +39,7 @@ def test_a_prediction_comes_before_its_answer_and_its_figure(site, reader):
     question, figure = page.locator(".predict").first, page.locator(".tag_waits img").first
     expect(question.get_by_text("Show the answer")).to_be_hidden()
     expect(figure).to_be_hidden()
+    expect(page.locator(".tag_waits .cell_input").first).to_be_hidden()
     question.locator("button:not([data-right])").first.click()
     expect(question.locator("details > p").first).to_be_visible()
     expect(question.get_by_role("status")).to_have_text("Not this time.")
