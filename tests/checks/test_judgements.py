@@ -77,9 +77,9 @@ def design(run, gaps, regret, **_):
     return f"the {min(worst, key=worst.get)} test"
 
 
-def winners(lift, se, **_):
-    z = lift["second"].mean() / se
-    assert lift["first"].mean() > 0.4 and (abs(z) < 3 or z > 25)
+def winners(gain, se, **_):
+    z = gain["second"].mean() / se
+    assert gain["first"].mean() > 0.4 and (abs(z) < 3 or z > 25)
     return "is real" if z > 3 else "all luck"
 
 

@@ -226,10 +226,10 @@ def _so_far(fewest: int, most: int, rng: Generator) -> tuple:
     return pulls, pulls * rng.integers(-3, 4, size=len(pulls)) / 4, pulls.sum() + 1
 
 
-def _narrow_lead(rng: Generator) -> tuple:
-    """An arm with one pull is just ahead of an arm with many."""
+def _narrow_lead(lead: float, rng: Generator) -> tuple:
+    """An arm with one pull is just ahead of an arm with many, or just behind it."""
     many, average, order = whole(rng, 500, 5_000), real(rng, 0.3, 0.9), rng.permutation(2)
-    totals = np.round([average + 0.01, many * average], 3)
+    totals = np.round([average + lead, many * average], 3)
     return np.array([1, many])[order], totals[order], many + 2
 
 
@@ -250,7 +250,13 @@ def _narrow_lead(rng: Generator) -> tuple:
         ([400, 199, 400], [200.0, 20.0, 200.0], 1_000),
         ([1, 0, 0], [0.7, 0.0, 0.0], 2),
     ],
-    draw=[partial(_so_far, 1, 3), partial(_so_far, 200, 900), partial(_so_far, 0, 3), _narrow_lead],
+    draw=[
+        partial(_so_far, 1, 3),
+        partial(_so_far, 200, 900),
+        partial(_so_far, 0, 3),
+        partial(_narrow_lead, 0.01),
+        partial(_narrow_lead, -0.01),
+    ],
     mistakes={
         "Ties go to the first arm. Draw lots among the leaders.": (
             lambda n, totals, t: _mix(_averages(n, totals), t ** (-1 / 3), first=True)

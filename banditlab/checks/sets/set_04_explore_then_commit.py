@@ -11,7 +11,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from ...bandits import GaussianBandit
-from .. import Answer, Sheet, Wrong, expect, variants
+from .. import Answer, Given, Sheet, Wrong, expect, variants
 from ..draws import distinct, real, some_means, whole
 lazy from ...theory import etc_regret
 

@@ -297,8 +297,8 @@ sheet.proof(
     },
 )
 
-_REAL = "Part of the winners' lift is real, and the second figure is the one to report."
-_LUCK = "The winners' lift is all luck, as far as these data can tell."
+_REAL = "Part of the winners' gain is real, and the second figure is the one to report."
+_LUCK = "The winners' gain is all luck, as far as these data can tell."
 
 sheet.judgement(
     "12.8",
@@ -310,14 +310,14 @@ sheet.judgement(
     section="Observed rates flatter the winner",
     hints=[
         "Which half had no say in choosing the winner?",
-        "Compare the lift in that half with 0, and with its standard error.",
+        "Compare the gain in that half with 0, and with its standard error.",
     ],
     numbers=variants(spread=[0.002, 0.0, 0.003, 0.0], seed=range(100)),
     right=lambda run: _REAL if run.spread else _LUCK,
     wrong={
         _REAL: (
             "On the half that did not choose them, the winners are no better than the rest. No "
-            "lift is left to be real."
+            "gain is left to be real."
         ),
         _LUCK: (
             "On the half that did not choose them, the winners still lead by many standard "
@@ -328,7 +328,7 @@ sheet.judgement(
             "winners were picked for their luck in it."
         ),
         (
-            "The best estimate of the true lift is the average of the two figures, which uses all "
+            "The best estimate of the true gain is the average of the two figures, which uses all "
             "the data."
         ): (
             "Half of a bias is still a bias. Only the half that had no say in the choice is honest."
