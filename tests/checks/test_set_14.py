@@ -30,6 +30,8 @@ def floor_by_search(gaps, weights, horizon):
         wrong = [NormalDist().cdf(-gap * math.sqrt(n / 2)) for gap in gaps]
         return np.dot(weights, gaps * (n + (horizon - 2 * n) * np.array(wrong)))
 
+    if horizon < 6:
+        return min(map(mean, range(1, horizon // 2 + 1)))
     n = minimize_scalar(mean, bounds=(1, horizon / 2)).x
     return min(mean(math.floor(n)), mean(math.ceil(n)))
 

@@ -168,6 +168,10 @@ def _a_short_game(low: float, high: float) -> Callable[[Generator], tuple]:
     return lambda rng: (distinct(rng, 2, low, high), np.array([0.25, 0.75]), whole(rng, 20, 60))
 
 
+def _a_tiny_game(rng: Generator) -> tuple:
+    return distinct(rng, 2, 1, 3), np.array([0.5, 0.5]), whole(rng, 2, 5)
+
+
 @sheet.formula(
     "14.4",
     "The floor for two batches",
@@ -180,7 +184,7 @@ def _a_short_game(low: float, high: float) -> Callable[[Generator], tuple]:
         "Make a table with a row for each N and a column for each gap, and multiply by weights.",
     ],
     cases=[([0.1], [1.0], 5_000), ([0.05, 1.0], [0.7, 0.3], 5_000)],
-    draw=[_a_prior, _a_short_game(0.5, 1.5), _a_short_game(4, 6)],
+    draw=[_a_prior, _a_short_game(0.5, 1.5), _a_short_game(4, 6), _a_tiny_game],
     rtol=2e-3,
     mistakes={
         "This picks the best N for each gap, which the policy does not know. Average first.": (
@@ -271,8 +275,8 @@ sheet.proof(
 )
 
 _NO_CONFLICT = (
-    "Both numbers are right. The floor is on the worst gap, and some other gap must cost this "
-    "policy at least that much."
+    "Her results and the floor are both right. The floor is on the worst gap, and some other gap "
+    "must cost this policy at least that much."
 )
 
 sheet.judgement(
