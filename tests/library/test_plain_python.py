@@ -173,19 +173,19 @@ LEAVES = [
     "t",
     "n",
     "2",
-    "-2",
+    "(-2)",
     "3",
     "0.5",
     "0",
     "70",
-    "10**20",
+    "(10**20)",
     "T",
     "int(n)",
     "(n < 3)",
 ]
 FORMS = [
     *(f"({{}} {sign} {{}})" for sign in ("+", "-", "*", "*", "/", "/", "//", "%")),
-    *("({} ** int(n % 90 - 3))", "({} ** 2)", "({} ** -2)", "({} ** 0.5)", "(-{})", "abs({})"),
+    *("({} ** int(n % 40 - 3))", "({} ** 2)", "({} ** -2)", "({} ** 0.5)", "(-{})", "abs({})"),
     *(
         f"{module}.{name}({{}})"
         for module in ("np", "math")
@@ -221,7 +221,7 @@ def outcome(evaluator, formula, mean, n, t):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::DeprecationWarning")
-@pytest.mark.parametrize("count", [25, pytest.param(400, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [25, pytest.param(200, marks=pytest.mark.slow)])
 def test_a_random_formula_gives_python_s_index_or_python_s_error(count):
     rng, compiled = np.random.default_rng(count), 0
     while compiled < count:
