@@ -32,8 +32,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_js_file("widgets.js", loading_method="defer")
     app.connect("env-get-outdated", _notebooks)
     app.connect("source-read", _rewrite)
-    for step in (_write_frames, _write_sections, _finish_files):
-        app.connect("build-finished", lambda app, error, step=step: None if error else step(app))
+    app.connect("build-finished", _finish)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
 
@@ -55,6 +54,13 @@ def _rewrite(app: Sphinx, page: str, source: list[str]) -> None:
         if folder == "solutions":  # reached from an exercise, and never by browsing or search
             notebook["metadata"] |= {"orphan": True}
         source[0] = json.dumps(notebook)
+
+
+def _finish(app: Sphinx, error: Exception | None) -> None:
+    if error is None and app.builder.format == "html":
+        _write_frames(app)
+        _write_sections(app)
+        _tidy_files(app)
 
 
 def _write_frames(app: Sphinx) -> None:
@@ -108,7 +114,7 @@ def _sections(app: Sphinx, page: str) -> Iterator[dict[str, str]]:
         }
 
 
-def _finish_files(app: Sphinx) -> None:
+def _tidy_files(app: Sphinx) -> None:
     static = app.outdir / "_static"
     for name in SHARED:
         shutil.copyfile(STATIC / name, static / name)
