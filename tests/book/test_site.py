@@ -82,8 +82,8 @@ def test_an_exercise_gives_hints_checks_a_value_and_leads_to_its_solution(site, 
 def test_search_lands_on_the_section_whose_text_has_the_words(site, reader):
     page = reader.open(site / "search.html", "?q=slot+machines+once+called")
     page.locator("#found a").first.click()
-    page.wait_for_url("**/00_play.html#what-you-just-played")
-    expect(page.get_by_role("heading", name="What you just played")).to_be_in_viewport()
+    page.wait_for_url("**/00_play.html#your-turn")
+    expect(page.get_by_role("heading", name="Your turn")).to_be_in_viewport()
     sections = json.loads(re.search(r"\[.*\]", (site / "sections.js").read_text())[0])
     assert not any(section["address"].startswith("solutions") for section in sections)
     page = reader.open(site / "search.html", "?q=<img+src=zzyzx>")
