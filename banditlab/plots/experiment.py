@@ -3,11 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..experiment import Experiment, Summary
-from ..experiment.advice import chance, riskless
-from ..experiment.rounding import rounded
 from .runs import axes
 from .theme import BLUE, GREY, INK
+lazy from ..experiment import Experiment, Summary
+lazy from ..experiment.advice import chance, riskless
+lazy from ..experiment.rounding import rounded
 
 
 def summary(experiment: Experiment | Summary, ax: Axes | None = None) -> Axes:
