@@ -6,8 +6,6 @@ import tomllib
 
 import pytest
 
-from banditlab.checks.sheet import load_sheet
-
 from .pages import PAGES, ROOT, blocks
 
 
@@ -38,7 +36,7 @@ def test_the_readme_gives_each_lesson_s_time_and_exercises():
         row = re.search(rf"^\| \[[^]]*\]\(notebooks/{path.name}\).*", readme, re.M)[0].split("|")
         assert int(row[3]) == int(re.search(r"\*\*Time\*\*\D*(\d+)", prose(path))[1]), path.name
         if not path.name.startswith("00"):
-            assert f"[{len(load_sheet(path.name[:2]).exercises)} " in row[4], path.name
+            assert f"(exercises/{path.name})" in row[4], path.name
 
 
 def test_the_coverage_table_names_real_sections():
