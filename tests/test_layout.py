@@ -13,18 +13,8 @@ from .pages import ROOT
 
 ORDER = [
     *("arrays", "validation", "bandits", "grids", "policies", "simulation", "theory", "design"),
-    *(
-        "experiment",
-        "plots",
-        "widgets",
-        "checks",
-        "course",
-        "book",
-        "grading",
-        "start",
-        "cli",
-        "__main__",
-    ),
+    *("experiment", "plots", "widgets", "checks", "course", "book", "grading", "start", "cli"),
+    "__main__",
 ]
 
 

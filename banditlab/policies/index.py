@@ -94,7 +94,7 @@ class IndexPolicy(Policy):
         tried = seen[1] > 0
         scores = np.full(tried.shape, np.inf)
         mean, n, total = seen[:, tried]
-        scores[tried] = indices_of(self, state, mean, n, total, state.t.max(), rng)
+        scores[tried] = indices_of(self, state, mean, n, total, float(state.t.max()), rng)
         return scores
 
     def __repr__(self) -> str:

@@ -24,7 +24,7 @@ def _runs(play: Play, block: Block) -> Iterator[tuple[int, Bandit, Seen]]:
     runs, arms = block.pulls.shape
     start = np.zeros(arms, dtype=np.int64), np.zeros(arms), np.full(arms, np.nan)
     for run in range(runs):
-        pulls, totals, means = (array.copy() for array in start)
+        pulls, totals, means = start[0].copy(), start[1].copy(), start[2].copy()
         yield run, play.bandit.for_runs(run), (pulls, totals, means)
         block.pulls[run], block.totals[run] = pulls, totals
 
