@@ -40,7 +40,12 @@ def work_every_control(lab, widget):
     assert len(pictures) > 1, f"the picture never changes: {first[1]}"
 
 
-@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+# A game, a stepper and typed numbers are enough for the quick tests.
+QUICK = ("00", "07", "11")
+CASES = [pytest.param(p, marks=[] if p.name[:2] in QUICK else pytest.mark.slow) for p in LESSONS]
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
 def test_lesson(lab, path):
     notebook = nbformat.read(path, as_version=4)
     for cell in notebook.cells:
