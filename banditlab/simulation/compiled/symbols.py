@@ -64,7 +64,10 @@ def kind_of(*values: Any) -> type:
     }
     if kinds == {bool}:  # NumPy's truth values add up otherwise than Python's
         refuse()
-    return float if float in kinds else int
+    if float in kinds:
+        return float
+    # NumPy's whole numbers cannot hold all of Python's.
+    return refuse() if any(type(value) is int and abs(value) > 2**53 for value in values) else int
 
 
 class Symbol:
@@ -90,7 +93,7 @@ class Symbol:
         return self._tape.write("abs({})", kind_of(self), self, guard=False)
 
     def __round__(self) -> Symbol:
-        return self._tape.write("np.rint({})", int, self)
+        return refuse() if self._kind is bool else self._tape.write("np.rint({})", int, self)
 
     def _compare(self, sign: str, other: Any) -> Symbol:
         return self._tape.write(f"1.0 * ({{}} {sign} {{}})", bool, self, other)
