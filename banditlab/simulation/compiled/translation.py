@@ -5,6 +5,7 @@ does not depend on those, such as `T**-2`, is worked out by Python's rules from 
 runs as a copy that can reach only numbers and known functions, and so can change nothing.
 """
 
+import builtins
 import dis
 import inspect
 from functools import cache
@@ -90,7 +91,7 @@ def _stand_in(value: Any) -> Any:
 
 
 def _copy(function: FunctionType) -> FunctionType:
-    scope = function.__builtins__ | function.__globals__
+    scope = vars(builtins) | function.__globals__
     read = {name: _stand_in(scope[name]) for name in _globals(function.__code__)}
     cells = tuple(CellType(_stand_in(cell.cell_contents)) for cell in function.__closure__ or ())
     defaults = tuple(map(_stand_in, function.__defaults__ or ()))
