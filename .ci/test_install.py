@@ -1,9 +1,11 @@
 """The course works from a wheel and from git, in an empty environment outside the checkout."""
 
+import csv
 import json
 
 import pytest
 
+from banditlab.checks import all_sheets
 from tests.pages import ROOT
 
 # The environment is mounted read-only, which binds even root.
@@ -52,8 +54,10 @@ def test_a_lesson_runs_anywhere_on_a_read_only_install(user, installed, tmp_path
 def test_the_installed_grader_gives_the_solutions_full_marks(user, tmp_path):
     user("banditlab start --copy-only; mkdir in; mv banditlab-course/solutions in/student")
     user(f"{READ_ONLY} banditlab grade in --out out")
-    *_, total, possible = (tmp_path / "out/grades.csv").read_text("utf-8").split()[1].split(",")
-    assert float(total) == float(possible) > 100
+    with (tmp_path / "out/grades.csv").open(encoding="utf-8-sig") as file:
+        (row,) = csv.DictReader(file)
+    checked = sum(one.points for sheet in all_sheets() for one in sheet.exercises.values())
+    assert 100 < checked == float(row["total"]) < float(row["possible"])  # proofs are unmarked
 
 
 def test_an_upgrade_from_git_keeps_the_learner_s_work(shell, clone, tmp_path):
