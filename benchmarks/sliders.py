@@ -4,6 +4,7 @@ A move is an arrow key on the slider. It ends when the browser has decoded the n
 """
 
 import gc
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -89,9 +90,8 @@ def measure_lesson(lab: Lab, path: Path) -> list[tuple[str, float, float]]:
     return found
 
 
-def measure(lessons: str = "[0-9]*") -> list[Row]:
-    """Return two rows for each lesson: its slowest slider, and its least gain on `interact`."""
-    rows = []
+def measure(lessons: str = "[0-9]*") -> Iterator[Row]:
+    """Yield two rows for each lesson: its slowest slider, and its least gain on `interact`."""
     with jupyterlab() as lab:
         for path in sorted(ROOT.glob(f"notebooks/{lessons}.ipynb")):
             if not (found := measure_lesson(lab, path)):
@@ -100,9 +100,8 @@ def measure(lessons: str = "[0-9]*") -> list[Row]:
             each = "; ".join(f"{name}: {ours:.0f}" for name, ours, _ in found)
             limit = 300 if path.name.startswith("08") else 50
             slowest = max(ours for _, ours, _ in found)
-            rows.append(Row(f"{what}: slowest", slowest, "ms", at_most=limit, detail=each))
+            yield Row(f"{what}: slowest", slowest, "ms", at_most=limit, detail=each)
             name, ours, plain = max(found, key=lambda slider: slider[1] / slider[2])
             detail = f"{name}: {ours:.0f} ms against {plain:.0f} ms"
             ratio = ours / plain
-            rows.append(Row(f"{what}: worst ratio", ratio, "× interact", None, 0.5, detail))
-    return rows
+            yield Row(f"{what}: worst ratio", ratio, "× interact", None, 0.5, detail)
