@@ -178,7 +178,6 @@ def spin(*args):
         ("hw.5", lambda pull, arms: [pull(0), pull(0)]),
         ("hw.5", lambda pull, arms: pull(9)),
         ("hw.5", lambda pull, arms: 1 / 0),
-        ("hw.4", lambda means, rng: np.random.default_rng().choice(len(means))),
         ("04.2", lambda pull, arms, n, horizon: [pull(0) for _ in range(99)]),
         ("01.1", lambda means: means[0] - means),
         ("01.1", lambda means: bl.GaussianBandit(means).gaps),
@@ -189,6 +188,16 @@ def test_a_check_from_afar_says_what_it_says_nearby(sheet, id, answer):
     exercise = find(id, {"hw": sheet})
     far, near = examined(exercise, answer, seed=5), exercise.run(answer, seed=5)[0]
     assert not far.passed and far == near
+
+
+def test_a_generator_of_one_s_own_is_named_from_afar_as_nearby(sheet):
+    def answer():
+        own = np.random.default_rng(0)
+        return lambda means, rng: own.choice(len(means))
+
+    exercise = find("hw.4", {"hw": sheet})
+    far, near = examined(exercise, answer(), seed=5), exercise.run(answer(), seed=5)[0]
+    assert far == near and "Draw from the `rng`" in far.findings[0].message
 
 
 def test_an_endless_loop_afar_is_stopped(sheet):
